@@ -1,0 +1,47 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import RedisServer, run_cli
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_settings(monkeypatch, tmp_path_factory):
+    """Keeps a developer's own settings and data out of the tests."""
+    for name in [name for name in os.environ if name.startswith("TICKERSTORM_")]:
+        monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("home")
+    (home / "empty.toml").touch()
+    monkeypatch.setenv("TICKERSTORM_CONFIG", str(home / "empty.toml"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not os.environ.get("PUBLIC_DATA_DIR"):
+        pytest.skip("set PUBLIC_DATA_DIR to the folder of public data sets")
+    return Path(os.environ["PUBLIC_DATA_DIR"])
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    with RedisServer(tmp_path / "redis") as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def store_url(request, tmp_path):
+    if request.param == "redis":
+        return request.getfixturevalue("redis_server").url
+    return f"sqlite:///{tmp_path / 'store.db'}"
+
+
+@pytest.fixture
+def cli():
+    return run_cli
