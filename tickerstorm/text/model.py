@@ -22,4 +22,17 @@ class SentimentModel(Protocol):
 
 def load_model(settings: Settings) -> SentimentModel:
     """Loads the model that the settings name, and only the libraries that it needs."""
-    raise NotImplementedError
+    model: SentimentModel
+    if settings.model == "vader":
+        from tickerstorm.text.vader import VaderModel
+
+        model = VaderModel()
+    elif settings.model == "words":
+        from tickerstorm.text.words import WordsModel
+
+        model = WordsModel(settings)
+    else:
+        from tickerstorm.text.context import ContextModel
+
+        model = ContextModel(settings)
+    return model

@@ -1,0 +1,1 @@
+"""Reading a post: its language, its sentiment and its events."""

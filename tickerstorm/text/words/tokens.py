@@ -1,0 +1,63 @@
+"""Cuts a run of non-spaces into the terms that the tables are written in."""
+
+import re
+import unicodedata
+
+COMPANY = "<company>"
+MASK = "\ue000"
+"""Stands for each character of a company's name, so that the name itself carries no value."""
+
+_TOKEN = re.compile(
+    rf"""
+    (?P<link>https?:/\S*|www\.\S+|pic\.twitter\.com\S*)
+  | (?P<company>(?:[\#@$]?{MASK}+|(?<!\w)\$[a-z]{{1,6}}(?:[._][a-z]{{1,2}})?\b)(?:['’]s\b)?)
+  | (?P<user>@\w+)
+  | (?P<entity>&(?:amp|gt|lt|quot|\#39);)
+  | (?P<face>(?<![\d])(?:[:;=]['-]?[()]|:-?[dp/](?![\w/]))|<3(?!\d))
+  | (?P<number>(?P<sign>(?<![\w%+−-])[+−-])?[$€£]?(?:\d+(?:[.,:/]\d+)*|\.\d+)(?P<unit>%|[^\W\d_]{{1,3}}\b)?)
+  | (?P<elided>(?:qu|[cdjlmns])['’](?=[aeiouyhàâéèêîôû{MASK}]))
+  | (?P<word>(?:[a-z]\.){{2,4}}|(?:vs|inc|corp|co|ltd|mr|dr|est)\.|[^\W\d_]\w*(?:['’][^\W\d_]+)?)
+  | (?P<mark>\.{{2,}}|!+|\?+|[\r\n]+|(?<!\w)-+(?!\w)|[^\w\s\#'’"“”‘*\ufe0f\u200d\U0001f3fb-\U0001f3ff-])
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_ENTITIES = {"&amp;": "&", "&gt;": ">", "&lt;": "<"}
+_MARKS = {"…": "...", "–": "-", "—": "-", "\r": "<line>", "\n": "<line>"}
+_UNITS = {"%": "percent", "pc": "percent", "pct": "percent", "c": "call", "p": "put", "x": "times"}
+_STRETCHED = re.compile(r"(.)\1\1+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def terms(chunk: str) -> list[tuple[str, int, int]]:
+    """Each term with its start and end. Links, numbers and the like become one term per kind, such as `<-percent>`."""
+    if chunk.isalpha():
+        return [(folded(chunk), 0, len(chunk))]
+    found = []
+    for match in _TOKEN.finditer(chunk):
+        kind, written = match.lastgroup, match[0]
+        if kind == "word" or kind == "elided":
+            term = folded(written)
+        elif kind == "number":
+            sign = (match["sign"] or "").replace("−", "-")
+            term = f"<{sign}{_UNITS.get((match['unit'] or '').lower(), 'number')}>"
+        elif kind == "mark":
+            term = "..." if written.startswith("..") else _MARKS.get(written[0], written[0])
+        elif kind == "face":
+            term = written.lower().replace("-", "")
+        elif kind == "entity":
+            term = _ENTITIES.get(written.lower(), "")
+        else:
+            term = f"<{kind}>"
+        if term:
+            found.append((term, *match.span()))
+    return found
+
+
+def folded(word: str) -> str:
+    """A word in lower case, without accents, apostrophes or stretched letters: `Isn’t` gives `isnt`."""
+    word = word.lower()
+    if not word.isascii():
+        word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word)).replace("’", "'")
+    if "'" in word[:-1]:
+        word = word.removesuffix("'s").replace("'", "")
+    return _STRETCHED.sub(r"\1\1", word) if _STRETCHED.search(word) else word
