@@ -1,0 +1,70 @@
+"""A listed company, and its row in a companies file."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+DATA = Path(__file__).parent / "data"
+
+COLUMNS = ("id", "name", "exchange", "tags", "cashtags", "names", "products")
+
+MARKS = "?~!"
+"""What may end a spelling in a companies file: one `?` for each degree of doubt, `~` for a platform, `!` for sure."""
+
+
+class Company(Struct, frozen=True, gc=False):
+    """One company, whatever it is called. `exchange` is the MIC of the listing that its id stands for."""
+
+    id: str
+    name: str
+    exchange: str = "XNYS"
+    tags: tuple[str, ...] = ()
+    """`known` for a much talked-about company, `index` for the BEL 20, AEX and CAC 40, `broker` and `outlet`."""
+    cashtags: tuple[str, ...] = ()
+    """Without the dollar sign, the most usual first."""
+    names: tuple[str, ...] = ()
+    """A name that starts with `@` is a handle."""
+    products: tuple[str, ...] = ()
+    marks: dict[str, str] = {}
+    """The marks of those names and products that have any."""
+    about: str = ""
+    """A user's own words for what the company does."""
+
+    def is_doubtful(self, spelling: str) -> bool:
+        """Whether this name or product often means something else, so that only its context can settle it."""
+        return "?" in self.marks.get(spelling, "")
+
+    def row(self) -> list[str]:
+        """The cells under `COLUMNS`."""
+        names, products = ("|".join(s + self.marks.get(s, "") for s in kind) for kind in (self.names, self.products))
+        return [self.id, self.name, self.exchange, "|".join(self.tags), "|".join(self.cashtags), names, products]
+
+
+def from_row(id: str, name: str, exchange: str, tags: str, cashtags: str, names: str, products: str) -> Company:
+    """The company of a clean row, as `Company.row` writes it."""
+    marks: dict[str, str] = {}
+    return Company(
+        id,
+        name,
+        exchange,
+        tuple(tags.split("|")) if tags else (),
+        tuple(cashtags.split("|")) if cashtags else (),
+        _unmarked(names, marks) if names else (),
+        _unmarked(products, marks) if products else (),
+        marks,
+    )
+
+
+def _unmarked(cell: str, marks: dict[str, str]) -> tuple[str, ...]:
+    spellings = []
+    for marked in cell.split("|"):
+        spelling = marked.rstrip(MARKS)
+        if spelling != marked:
+            marks[spelling] = marked[len(spelling) :]
+        spellings.append(spelling)
+    return tuple(spellings)
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The rows under the header of a tab-separated file that ships with the project."""
+    return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()[1:]]
