@@ -1,0 +1,1 @@
+"""Trains the tables of the `words` model: python -m training.words"""
