@@ -1,0 +1,1 @@
+"""Commands for developers and operators, run from a checkout as `python -m tools.NAME`."""
