@@ -1,0 +1,1 @@
+"""Where posts come from: X, Bluesky, files and the demo."""

@@ -1,0 +1,113 @@
+"""What every format decodes to, and the checks that every post passes."""
+
+import json
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tickerstorm.records import Post
+from tickerstorm.spellings import MAX_COUNT
+from tickerstorm.tables import NOT_UTF8
+
+MAX_POST_CHARS = 25_000
+"""The longest post that X allows."""
+MAX_TEXT_CHARS = 2 * MAX_POST_CHARS + len("\n\n")
+"""The longest text that a source gives: a post, a blank line and the post that it quotes."""
+MAX_NAME_CHARS = 512
+
+_EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
+T = TypeVar("T")
+
+
+class Malformed(ValueError):
+    """An input that cannot be read. The message is a clause that says why."""
+
+
+class Deleted(Struct, frozen=True, gc=False):
+    """A notice that a post was removed."""
+
+    id: str
+
+
+class Dropped(Struct, frozen=True, gc=False):
+    """An input that is left out, with its time if that shows the source to have been alive."""
+
+    reason: str
+    at: datetime | None = None
+    detail: str = ""
+
+
+class Alive(Struct, frozen=True):
+    """A recording's note of the hours, since 1970, in which its source was up. It counts as no input."""
+
+    hours: list[Annotated[int, Meta(ge=0, le=10**7)]]
+
+
+Item = Post | Deleted | Dropped | Alive
+
+NOT_A_POST = Dropped("not-a-post")
+
+
+def decode_json(decoder: msgspec.json.Decoder[T], line: str | bytes) -> T:
+    """Decodes a line, or raises `Malformed`.
+
+    Python writes NaN for a missing number, and a text cut inside an emoji ends in half a surrogate pair. Neither is
+    valid JSON, and neither is a reason to lose the post.
+    """
+    try:
+        try:
+            return decoder.decode(line)
+        except msgspec.ValidationError:
+            raise
+        except msgspec.DecodeError:
+            lenient = json.loads(line, parse_constant=lambda _: None, strict=False)
+            return decoder.decode(whole_characters(json.dumps(lenient, ensure_ascii=False)))
+    except msgspec.ValidationError as error:
+        raise Malformed(f"it has an unexpected shape ({str(error)[:200]})") from None
+    except RecursionError:
+        raise Malformed("it is nested too deeply") from None
+    except UnicodeError:
+        raise Malformed(NOT_UTF8) from None
+    except ValueError:
+        raise Malformed("it is cut off or is not JSON") from None
+
+
+def json_decoder(kind: type[T] | Any) -> msgspec.json.Decoder[T]:
+    """A decoder that also takes a number in quotes, as X's archives write them."""
+    return msgspec.json.Decoder(kind, strict=False)
+
+
+def whole_characters(text: str) -> str:
+    """The text with U+FFFD for each half of a surrogate pair, which no store or encoder accepts."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def x_text(text: str) -> str:
+    """Undoes X's escaping. It escapes only these three, and `html.unescape` would turn `S&P&reg` into `S&P®`."""
+    if "&" not in text:
+        return text
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def with_quote(text: str, quoted: str | None) -> str:
+    """A post's text, and after a blank line the text that it quotes."""
+    return f"{text}\n\n{quoted}" if quoted else text
+
+
+def checked(post: Post) -> Post:
+    """The post, if it is within the limits that the steps and stores rely on."""
+    if len(post.text) > MAX_TEXT_CHARS:
+        raise Malformed(f"its text has {len(post.text):,} characters, and the limit is {MAX_TEXT_CHARS:,}")
+    if post.created_at < _EARLIEST:
+        raise Malformed(f"it is dated {post.created_at.date()}, which is before {_EARLIEST.year}")
+    if not post.id:
+        raise Malformed("its id is empty")
+    if max(len(post.id), len(post.author or ""), len(post.original_id or ""), len(post.lang or "")) > MAX_NAME_CHARS:
+        raise Malformed(f"its id, author or language is over {MAX_NAME_CHARS} characters")
+    return post
