@@ -1,25 +1,106 @@
-"""Scores a text from the tables."""
+"""Turns the weights that the reader found into an opinion for each company."""
 
-import math
-import re
+import hashlib
 from collections.abc import Sequence
+from math import exp
+from pathlib import Path
 
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
+from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Link, Opinion
 from tickerstorm.settings import Settings
-from tickerstorm.text.opinion import shared_out
+from tickerstorm.text.opinion import NO_OPINION, Share, shared_out
+from tickerstorm.text.words.lexicon import BASE, Lexicon
+from tickerstorm.text.words.reader import Mark, read
+from tickerstorm.text.words.scope import LONG_TEXT, SENTENCE_REACH, Clause, clauses, owned
+
+LANGUAGES = ("en", "fr", "nl")
+TABLES = Path(__file__).with_name("tables")
+
+TAG_SHARE = 0.7
+ASIDE_SHARE = 0.4
+"""How much of the opinion around it goes to a company with none of its own: a bare tag, or one named in passing."""
+
+
+def scale(count: int) -> float:
+    """What the weights of so many terms are multiplied by, so that length alone makes no opinion."""
+    return float((16 / (count + 6)) ** 0.5)
 
 
 class WordsModel:
     def __init__(self, settings: Settings) -> None:
-        self.version = "words-0"
-        self._values = SentimentIntensityAnalyzer().lexicon
-        self._values |= {"beats": 2, "surge": 2, "soars": 2, "up": 1, "down": -1, "misses": -2, "slumps": -2}
+        self._folder = _folder(settings.model_dir)
+        self._lexicons: dict[str, Lexicon] = {}
+        digest = hashlib.sha256()
+        for path in (TABLES.with_name("classes.tsv"), *(self._folder / f"{lang}.tsv" for lang in LANGUAGES)):
+            digest.update(path.read_bytes())
+        self.version = f"words-{digest.hexdigest()[:6]}"
 
     def about(self, text: str, lang: str, links: Sequence[Link]) -> list[Opinion]:
-        return [self.overall(text, lang, links)] * len(links)
+        lexicon = self._lexicon(lang)
+        marks, joints = read(text, links, lexicon)
+        found = clauses(marks, joints)
+        if not found or (len(found) == 1 and len(marks) <= LONG_TEXT):
+            return [_opinion(text, marks, lexicon)] * len(links)
+        opinions: dict[tuple[int, ...], Opinion] = {}
+        owners = owned(found, links)
+        for indexes in owners:
+            if indexes not in opinions:
+                opinions[indexes] = _scoped(text, marks, [found[index] for index in indexes], lexicon)
+        return [opinions[indexes] for indexes in owners]
 
     def overall(self, text: str, lang: str, links: Sequence[Link]) -> Opinion:
-        shares = [(*m.span(), v) for m in re.finditer(r"\w+", text) if (v := self._values.get(m[0].lower()))]
-        return shared_out(text, shares, math.tanh(sum(share[2] for share in shares) / 3))
+        lexicon = self._lexicon(lang)
+        return _opinion(text, read(text, links, lexicon)[0], lexicon)
+
+    def _lexicon(self, lang: str) -> Lexicon:
+        """Another language is read with the English table, which knows emoji, numbers and traders' slang."""
+        lang = lang if lang in LANGUAGES else "en"
+        if lang not in self._lexicons:
+            self._lexicons[lang] = Lexicon(lang).load(self._folder / f"{lang}.tsv")
+        return self._lexicons[lang]
+
+
+def _folder(model_dir: str | None) -> Path:
+    if model_dir is None:
+        return TABLES
+    given = Path(model_dir).expanduser()
+    for folder in (given / "words", given):
+        if all((folder / f"{lang}.tsv").is_file() for lang in LANGUAGES):
+            return folder
+    raise TickerstormError(
+        f"model_dir {model_dir} holds no en.tsv, fr.tsv and nl.tsv; `python -m training.words --out DIR` writes them."
+    )
+
+
+def _scoped(text: str, marks: list[Mark], own: list[Clause], lexicon: Lexicon) -> Opinion:
+    direct = [clause for clause in own if not clause.mirrored]
+    terms: list[Mark] = []
+    done = 0
+    for clause in direct or own:
+        terms += marks[max(clause.start, done) : clause.end]
+        done = clause.end
+    opinion = _opinion(text, terms, lexicon, 1.0 if direct else -TAG_SHARE)
+    if not direct or abs(opinion.sentiment) >= OWN:
+        return opinion
+    first = own[0]
+    around = marks[max(first.first - 2 * SENTENCE_REACH, 0) : first.first + 2 * SENTENCE_REACH]
+    if all(clause.is_bare() for clause in own):
+        return _opinion(text, around, lexicon, TAG_SHARE)
+    return _opinion(text, around, lexicon, ASIDE_SHARE) if ASIDE_SHARE and len(marks) <= LONG_TEXT else opinion
+
+OWN=0.1
+def _opinion(text: str, marks: Sequence[Mark], lexicon: Lexicon, share: float = 1.0) -> Opinion:
+    """The chance that the marks are positive less the chance that they are negative, against a neutral class at 0."""
+    total = 0j
+    shares: list[Share] = []
+    for at, end, weight in marks:
+        total += weight
+        if weight.real:
+            shares.append((at, end, weight.real * share))
+    if not shares:
+        return NO_OPINION
+    total *= scale(len(marks))
+    value, force = total.real, total.imag + lexicon.weights[BASE][0].imag
+    top = max(force + abs(value), 0.0)
+    positive, negative = exp(force + value - top), exp(force - value - top)
+    return shared_out(text, shares, share * (positive - negative) / (positive + negative + exp(-top)))

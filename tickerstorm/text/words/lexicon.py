@@ -1,0 +1,113 @@
+"""The tables of one language, and what they say of each term."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tickerstorm.errors import TickerstormError
+from tickerstorm.text.words.tokens import COMPANY, terms
+
+Weight = Any
+"""A complex number, so that one addition sums both parts: the value is real, and the force imaginary.
+
+The value says which way a term leans. The force says how far a text that holds it is an opinion at all. Training
+puts tuples of feature names in their place, and so learns from exactly what the reader sees.
+"""
+
+COLUMNS = ("term", "value", "force", "negated value", "negated force")
+BASE = "<post>"
+"""The row whose force every text starts with."""
+
+SHAPING = ("stop", "contrast", "comma", "pause", "and", "acts", "outdoes", "negator")
+MIN_PART = 5
+_CACHED_CHUNKS = 60_000
+_LONGEST_WORD = 40
+
+
+class Entry(NamedTuple):
+    term: str
+    plain: Weight
+    negated: Weight
+    pairs: Any
+    """The weight of each term that may come next."""
+    role: str | None
+    """`company`, one of SHAPING, or a class in brackets."""
+
+
+class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
+    """Maps a run of non-spaces to its terms: an entry's fields, then the start and end. It fills as it is asked."""
+
+    def __init__(self, lang: str) -> None:
+        self.lang = lang
+        self.roles = roles_of(lang)
+        self.weights: dict[str, tuple[Weight, Weight]] = {}
+        self.pairs: Any = {}
+        self._link: tuple[tuple[Any, ...], ...] = ()
+
+    def __missing__(self, chunk: str) -> tuple[tuple[Any, ...], ...]:
+        if chunk.startswith("http") and "://" in chunk and chunk.isprintable():
+            # Links never repeat, and are too common to cut up one by one.
+            self._link = self._link or ((*self.entry("<link>"), 0, 4),)
+            return self._link
+        found = tuple([(*self.entry(term), start, end) for term, start, end in terms(chunk)])
+        if len(chunk) <= _LONGEST_WORD:
+            if len(self) >= _CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = found
+        return found
+
+    def entry(self, term: str) -> Entry:
+        plain, negated = self.weights.get(term) or self._guessed(term)
+        return Entry(term, plain, negated, self.pairs.get(term), self.role(term))
+
+    def role(self, term: str) -> str | None:
+        role = self.roles.get(term)
+        if role is None and self.lang == "nl":
+            # The last part of a Dutch compound says what it is: a "nettoverlies" is a "verlies".
+            role = next((role for tail in tails(term) if (role := self.roles.get(tail, "")).startswith("[")), None)
+        return role
+
+    def _guessed(self, term: str) -> tuple[Weight, Weight]:
+        """An unknown word takes most of the weight of a known word that it inflects or, in Dutch, is made of."""
+        known = self.weights
+        parts = [next((known[head] for head in heads(term, self.lang) if head in known), None)]
+        if self.lang == "nl":
+            parts.append(next((known[tail] for tail in tails(term) if tail in known), None))
+        found = [part for part in parts if part]
+        return (0.6 * sum(part[0] for part in found), 0.6 * sum(part[1] for part in found)) if found else (0j, 0j)
+
+    def load(self, path: Path) -> "Lexicon":
+        try:
+            for line in path.read_text(encoding="utf-8-sig").splitlines()[1:]:
+                term, value, force, *negated = line.split("\t")
+                weight = complex(float(value), float(force))
+                if negated:
+                    self.weights[term] = (weight, complex(float(negated[0]), float(negated[1])))
+                else:
+                    first, second = term.split(" ")
+                    self.pairs.setdefault(first, {})[second] = weight
+        except OSError as error:
+            raise TickerstormError(f"Cannot read the words table {path}: {error.strerror}.") from None
+        except (ValueError, IndexError):
+            raise TickerstormError(f"{path} is not a words table; `python -m training.words` writes one.") from None
+        return self
+
+
+def heads(word: str, lang: str) -> Iterator[str]:
+    """The word's beginnings, longest first. Outside Dutch, no more than an ending is cut off."""
+    shortest = MIN_PART if lang == "nl" else max(MIN_PART, len(word) - 3)
+    return (word[:length] for length in range(min(len(word) - 1, _LONGEST_WORD), shortest - 1, -1))
+
+
+def tails(word: str) -> Iterator[str]:
+    return (word[-length:] for length in range(min(len(word) - 3, _LONGEST_WORD), MIN_PART - 1, -1))
+
+
+def roles_of(lang: str) -> dict[str, str]:
+    roles = {COMPANY: "company"}
+    for line in Path(__file__).with_name("classes.tsv").read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            name, language, members = line.split("\t")
+            if language in ("*", lang):
+                roles |= dict.fromkeys(members.split(), name if name in SHAPING else f"[{name}]")
+    return roles

@@ -1,0 +1,69 @@
+"""One pass over a text: the weight of each term and pair, and the places that shape its sentences."""
+
+from collections.abc import Sequence
+
+from tickerstorm.records import Link
+from tickerstorm.text.words.lexicon import Lexicon, Weight
+from tickerstorm.text.words.tokens import MASK
+
+Mark = tuple[int, int, Weight]
+"""A term's start, end and weight. A pair's weight is added to one of its terms."""
+
+Joint = tuple[int, int, str]
+"""A company, a clause's edge or another shaping term: its index among the marks, its offset and its role."""
+
+NEGATION_REACH = 4
+CLASS_REACH = 8
+"""How many terms after a negator are negated, and how far apart two classes still make a pair."""
+
+
+def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark], list[Joint]]:
+    """One mark for each term, in order. This loop is most of the model's time, which is why it is not split up."""
+    marks: list[Mark] = []
+    joints: list[Joint] = []
+    at = index = 0
+    negated_until = class_until = -1
+    follows = class_pairs = None
+    for chunk in _masked(text, links).split(" "):
+        for term, weight, negated, pairs, role, start, end in lexicon[chunk]:
+            if index <= negated_until:
+                weight = negated
+            start += at
+            if follows and term in follows:
+                before, until, earlier = marks[-1]
+                if role == "company":
+                    marks[-1] = (before, until, earlier + follows[term])
+                else:
+                    weight += follows[term]
+            follows = pairs
+            if role:
+                if role[0] == "[":
+                    if index <= class_until and class_pairs and role in class_pairs and index > negated_until:
+                        weight += class_pairs[role]
+                    class_pairs = lexicon.pairs.get(role)
+                    class_until = index + CLASS_REACH
+                elif role == "negator":
+                    negated_until = index + NEGATION_REACH
+                else:
+                    joints.append((index, start, role))
+                    if role != "company" and role != "outdoes":
+                        negated_until = -1
+            marks.append((start, at + end, weight))
+            index += 1
+        at += len(chunk) + 1
+    return marks, joints
+
+
+def _masked(text: str, links: Sequence[Link]) -> str:
+    """The text with each company's name blotted out. Cashtags are known by their shape."""
+    names = [span for link in links for span in link.spans if text[span[0] : span[0] + 1] != "$"]
+    if not names:
+        return text
+    pieces = []
+    done = 0
+    for start, end in sorted(names):
+        if end > done:
+            start = max(start, done)
+            pieces += (text[done:start], MASK * (end - start))
+            done = end
+    return "".join(pieces) + text[done:]

@@ -1,0 +1,93 @@
+"""Works out which terms of a text are about which company."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from tickerstorm.records import Link
+from tickerstorm.text.words.reader import Joint, Mark
+
+LONG_TEXT = 80
+"""In a text of more terms than this, a company has only its own sentences."""
+
+SENTENCE_REACH = 25
+_STRENGTHS = {"stop": 5, "contrast": 4, "comma": 3, "pause": 2, "and": 1}
+
+
+class Clause(Struct, gc=False):
+    """Companies named in a row, from term `first` to term `last`, and the terms about them, from `start` to `end`."""
+
+    first: int
+    last: int
+    at: int
+    start: int = 0
+    end: int = 0
+    mirrored: bool = False
+    """The words are about a rival, as for the second company in "A is better than B"."""
+
+    def is_bare(self) -> bool:
+        """Whether these are only tags, with a link or a full stop at most."""
+        return (self.end - self.start) - (self.last + 1 - self.first) < 2
+
+
+def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
+    """Cuts the text between each two rows of companies, at the strongest edge that lies between them."""
+    found: list[Clause] = []
+    between: list[Joint] = []
+    for joint in joints:
+        index, at, role = joint
+        if role != "company":
+            between.append(joint)
+        elif not found:
+            found.append(Clause(index, index, at, 0, len(marks)))
+            opens = index == 0 or (bool(between) and between[-1][0] == index - 1)
+            between = []
+        else:
+            previous = found[-1]
+            gap = index - previous.last - 1
+            if gap == 0 or (gap == len(between) <= 2 and all(each[2] in ("comma", "and") for each in between)):
+                previous.last = index
+            else:
+                clause = Clause(index, index, at, 0, len(marks))
+                _cut(previous, clause, between, opens)
+                opens = clause.start >= index - 1 and (clause.start == index or bool(between))
+                found.append(clause)
+            between = []
+    for before, clause in zip(found, found[1:], strict=False):  # noqa: RUF007
+        if clause.mirrored:
+            before.end = clause.end
+    if len(marks) > LONG_TEXT:
+        _narrow(found, [index for index, _, role in joints if role == "stop"])
+    return found
+
+
+def _cut(previous: Clause, clause: Clause, between: list[Joint], previous_opens: bool) -> None:
+    strength, edge = max([(_STRENGTHS.get(role, 0), index) for index, _, role in between], default=(0, 0))
+    if strength:
+        cut = edge + (strength == _STRENGTHS["stop"])
+    elif between and between[-1][2] == "outdoes" and between[-1][0] >= clause.first - 2:
+        clause.mirrored, clause.start = True, previous.start
+        return
+    elif any(role == "acts" for _, _, role in between):
+        cut = previous.last + 1
+    elif not previous_opens and clause.first - previous.last <= 3:
+        cut = previous.last + 1  # "long $AMD short $INTC"
+    else:
+        cut = clause.first  # "$AMD up $INTC down"
+    previous.end = clause.start = cut
+
+
+def _narrow(found: list[Clause], stops: list[int]) -> None:
+    for clause in found:
+        before, after = bisect_left(stops, clause.first), bisect_left(stops, clause.last)
+        clause.start = max(clause.start, clause.first - SENTENCE_REACH // 2, stops[before - 1] + 1 if before else 0)
+        clause.end = min(clause.end, clause.last + SENTENCE_REACH, *[stop + 1 for stop in stops[after : after + 1]])
+
+
+def owned(found: Sequence[Clause], links: Sequence[Link]) -> list[tuple[int, ...]]:
+    """For each link, the indexes of the clauses that name it."""
+    starts = [clause.at for clause in found]
+    return [
+        tuple(dict.fromkeys([max(bisect_right(starts, end - 1) - 1, 0) for _, end in link.spans])) for link in links
+    ]
