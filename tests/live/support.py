@@ -1,0 +1,74 @@
+"""A notebook, a clock and a reader for testing a live source alone."""
+
+import time
+from collections import Counter
+
+from tests.support import eventually
+from tickerstorm.errors import StoreUnavailable
+
+
+class MemoryNotebook:
+    def __init__(self):
+        self.books = {}
+        self.away = False
+
+    def notes(self, book):
+        if self.away:
+            raise StoreUnavailable("The store is away.")
+        return dict(self.books.get(book, {}))
+
+    def write_notes(self, book, notes, drop=()):
+        kept = self.notes(book) | dict(notes)
+        self.books[book] = {key: text for key, text in kept.items() if key not in drop}
+
+
+class Clock:
+    """Stands still until it is moved."""
+
+    def __init__(self, now=None):
+        self.now = float(now or int(time.time()))
+
+    def __call__(self):
+        return self.now
+
+
+class Reader:
+    """Polls a source, and adds up its batches."""
+
+    def __init__(self, source):
+        self.source = source
+        self.posts, self.deleted, self.dropped, self.hours, self.position = [], [], Counter(), set(), None
+
+    @property
+    def texts(self):
+        return [post.text for post in self.posts]
+
+    @property
+    def figures(self):
+        return self.source.health().figures
+
+    def until(self, check):
+        eventually(lambda: self._poll() or check())
+        return self
+
+    def read(self, count):
+        """The posts so far, once there are this many."""
+        return self.until(lambda: len(self.posts) >= count).posts
+
+    def state(self, state):
+        """Waits for a state, and gives its detail."""
+        return eventually(lambda: (health := self.source.health()).state == state and health).detail
+
+    def _poll(self):
+        while batch := self.source.poll(500, 0):
+            self.posts += batch.posts
+            self.deleted += batch.deleted
+            self.dropped.update(batch.dropped)
+            self.hours.update(batch.hours)
+            self.position = batch.position or self.position
+
+
+def stays(check, seconds=0.2):
+    """Whether something holds for a while. A slow machine can only make this easier."""
+    time.sleep(seconds)
+    return check()

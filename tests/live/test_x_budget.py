@@ -1,0 +1,83 @@
+from tests.live.support import stays
+from tests.live.x_server import x_line
+from tests.support import eventually
+from tickerstorm.sources.x.budget import DAY_S, Budget
+
+
+def watched(x):
+    return {rule["tag"].removeprefix("tickerstorm:") for rule in list(x.rules.values())}
+
+
+def test_five_dollars_buy_a_thousand_posts_and_rounding_costs_none():
+    assert Budget(5, 0.005, []).limit == 1000
+    assert Budget(0.145, 0.005, []).limit == 29
+
+
+def test_a_clock_that_steps_back_over_midnight_opens_no_fresh_budget():
+    budget = Budget(0.005, 0.005, ["AAPL"])
+    budget.charge(["AAPL"], 100 * DAY_S + 1)
+    assert budget.spent(100 * DAY_S - 1)
+    assert not budget.spent(101 * DAY_S)
+
+
+def test_a_spent_budget_closes_the_stream_through_a_restart_until_midnight(x, start_x, clock):
+    for number in range(30):
+        x.post(f"$AAPL {number}")
+    first = start_x(watch="AAPL", x_daily_budget_usd=0.05)
+    assert "$0.05 or 10 posts" in first.state("budget-spent")
+    assert len(first.read(10)) == 10
+    assert (first.figures["posts_today"], first.figures["cost_today_usd"]) == (10, 0.05)
+    eventually(lambda: not x.connected)
+    first.source.close()
+
+    second = start_x(watch="AAPL", x_daily_budget_usd=0.05, position=first.position)
+    second.state("budget-spent")
+    assert stays(lambda: len(x.connects)) == 1
+    clock.now = (clock.now // DAY_S + 1) * DAY_S
+    eventually(lambda: len(x.connects) == 2)
+
+
+def test_with_no_budget_there_is_no_connection(x, start_x):
+    start_x(x_daily_budget_usd=0).state("budget-spent")
+    assert not x.connects
+
+
+def test_a_busy_company_is_paused_at_its_share_and_returns_the_next_day(x, start_x, clock):
+    reader = start_x(x_daily_budget_usd=0.05)
+    for number in range(5):
+        x.post(f"$TSLA {number}")
+    eventually(lambda: reader.figures.get("paused_companies") and watched(x) == {"AAPL"})
+    for number in range(50):
+        x.post(f"$TSLA more {number}")
+    x.post("$AAPL at last")
+    assert reader.read(6)[5].text == "$AAPL at last"
+    assert reader.figures["posts_today"] == 6
+
+    clock.now += DAY_S
+    eventually(lambda: watched(x) == {"AAPL", "TSLA"})
+    assert reader.figures["posts_today"] == 0
+    assert len(x.connects) == 1
+
+
+def test_a_pause_outlives_a_restart(x, start_x):
+    x.post("$TSLA one")
+    first = start_x(x_daily_budget_usd=0.01)
+    first.read(1)
+    first.source.close()
+    x.rules.clear()
+    start_x(x_daily_budget_usd=0.01).state("running")
+    assert watched(x) == {"AAPL"}
+
+
+def test_a_post_about_two_companies_costs_each_half(x, start_x):
+    for _ in range(3):
+        x.post("$AAPL and $TSLA")
+    reader = start_x(x_daily_budget_usd=0.02)
+    reader.read(3)
+    assert (reader.figures["posts_today"], reader.figures["paused_companies"]) == (3, 0)
+
+
+def test_a_post_that_names_no_company_is_paid_for_by_the_rule_that_brought_it(x, start_x):
+    x.send(x_line("Look at this") | {"matching_rules": [{"id": "1", "tag": "tickerstorm:TSLA"}, {"id": "2"}]})
+    start_x(x_daily_budget_usd=0.01).read(1)
+    eventually(lambda: watched(x) == {"AAPL"})

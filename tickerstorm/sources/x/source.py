@@ -1,0 +1,235 @@
+"""Supervises the one connection to X: its rules, its budget, its back-off and its refusals."""
+
+import contextlib
+import logging
+import re
+import time
+
+import msgspec
+
+from tickerstorm.companies import Linker
+from tickerstorm.errors import StoreUnavailable, TickerstormError
+from tickerstorm.records import Post
+from tickerstorm.settings import Settings
+from tickerstorm.sources.base import Notebook
+from tickerstorm.sources.buffer import Buffer
+from tickerstorm.sources.formats import x_v2
+from tickerstorm.sources.formats.items import Deleted, Dropped, Item, Malformed
+from tickerstorm.sources.live import FUTURE_S, STEADY_S, Clock, LiveSource, address
+from tickerstorm.sources.x.backoff import Backoff
+from tickerstorm.sources.x.budget import DAY_S, Budget
+from tickerstorm.sources.x.client import Client
+from tickerstorm.sources.x.faults import CONSOLE, TOKEN, Interruption, Refusal, from_body
+from tickerstorm.sources.x.ledger import Ledger
+from tickerstorm.sources.x.rules import NO_WATCHLIST, Plan, companies_of, synchronise
+
+log = logging.getLogger(__name__)
+
+URL = "https://api.x.com"
+
+REFUSED_RETRY_S = 15 * 60
+"""How long a refused token rests. Credit or enrolment can cure a refusal with no change on this side."""
+
+
+class _Match(msgspec.Struct):
+    tag: str | None = None
+
+
+class _Matches(msgspec.Struct):
+    matching_rules: list[_Match] = []
+
+
+class XSource(LiveSource):
+    """Its position numbers the posts that it has read. X has no history, so they are spooled until committed."""
+
+    name = "x"
+
+    def __init__(self, settings: Settings, notebook: Notebook, clock: Clock = time.time, stall_s: float = 25) -> None:
+        super().__init__(Buffer(), clock)
+        self._settings, self._stall_s = settings, stall_s
+        self._url = address(settings.x_url, "TICKERSTORM_X_URL", "http", "https") if settings.x_url else URL
+        self._linker = Linker(settings)
+        self._plan = Plan(settings, self._linker)
+        self._budget = Budget(settings.x_daily_budget_usd, settings.x_price_per_post_usd, self._plan.companies)
+        self._backoff = Backoff()
+        self._ledger = Ledger(notebook)
+        self._restored = False
+        self._number = 0
+        self._client: Client | None = None
+        self._connected_at: float | None = None
+        self._paused: frozenset[str] = frozenset()
+        self._other_rules = 0
+
+    def start(self, position: str | None) -> None:
+        self._number = int(position) if position and position.isdecimal() else 0
+        self._reader.start()
+
+    def committed(self, position: str) -> None:
+        self._ledger.release(int(position))
+
+    def close(self) -> None:
+        super().close()
+        self._ledger.close()
+
+    def _interrupt(self) -> None:
+        if client := self._client:
+            client.interrupt()
+
+    def _figures(self) -> dict[str, float]:
+        if not self._restored:
+            return {}
+        now, budget = self._clock(), self._budget
+        posts = budget.today(now).posts
+        return {
+            "posts_today": posts,
+            "cost_today_usd": round(posts * budget.price_usd, 6),
+            "budget_usd": budget.daily_usd,
+            "paused_companies": len(budget.paused(now)),
+            "retry_in_s": round(self._backoff.wait_s(now), 2) if self._connected_at is None else 0,
+        }
+
+    def _read(self) -> None:
+        if not self._restored:
+            self._restore()
+            return
+        token = None
+        try:
+            if not self._plan.companies:
+                raise TickerstormError(NO_WATCHLIST)
+            token = self._token()
+            if self._may_connect():
+                self._connect(token)
+        except (Refusal, TickerstormError) as refusal:
+            self._rest("failed", str(refusal), self._clock() + REFUSED_RETRY_S, lambda: self._has_new_token(token))
+        except Interruption as interruption:
+            now = self._clock()
+            wait_s = self._backoff.wait_s(now)
+            self._rest("reconnecting", f"{interruption} Trying again in {wait_s:.3g} s.", now + wait_s)
+
+    def _restore(self) -> None:
+        try:
+            self._budget.spending, self._backoff, spooled = self._ledger.open(self._number)
+        except StoreUnavailable:
+            self._rest("reconnecting", "X waits for the store, which holds the day's spending.", self._clock() + 1)
+            return
+        self._restored = True
+        for self._number, post in spooled:
+            self._buffer.put(post, self._number)
+
+    def _token(self) -> str:
+        token = self._settings.secret("x_token")
+        if token is None:
+            raise TickerstormError(f"X needs a bearer token. Put the one from {CONSOLE} in {TOKEN}.")
+        token = re.sub(r"(?i)^bearer\s+", "", token.strip("\"'"))
+        if not re.fullmatch("[!-~]+", token):
+            raise TickerstormError(f"The X token has spaces or odd characters. Put the token alone in {TOKEN}.")
+        return token
+
+    def _has_new_token(self, refused: str | None) -> bool:
+        with contextlib.suppress(TickerstormError):
+            return bool(self._plan.companies) and self._token() != refused
+        return False
+
+    def _may_connect(self) -> bool:
+        """True if nothing stands in the way now. Otherwise it waits, and the caller starts over."""
+        now, budget = self._clock(), self._budget
+        if budget.spent(now):
+            detail = (
+                f"The daily budget for X, ${budget.daily_usd:g} or {budget.limit:,} posts, is spent. "
+                "The stream is closed until midnight UTC. To read more, raise TICKERSTORM_X_DAILY_BUDGET_USD."
+            )
+            self._rest("budget-spent", detail, (now // DAY_S + 1) * DAY_S)
+        elif wait_s := self._backoff.wait_s(now):
+            self._rest("reconnecting", f"After earlier connects, X allows the next in {wait_s:.3g} s.", now + wait_s)
+        else:
+            return True
+        return False
+
+    def _connect(self, token: str) -> None:
+        client = self._client = Client(self._url, token, self._stall_s, self._clock)
+        asked = False
+        try:
+            self._synchronise(client)
+            asked = True
+            self._backoff.connecting(self._clock())
+            # The connect is on record before it is made, so that a process that keeps dying cannot outrun the limit.
+            self._ledger.save(self._backoff)
+            self._ledger.flush(1)
+            if not self._stopping.is_set():
+                client.stream(lambda line: self._on_line(client, line))
+        except Interruption as error:
+            # A token that is refused at the rules has cost no connect, so its replacement need not wait.
+            if not self._stopping.is_set() and (asked or not isinstance(error, Refusal)):
+                self._backoff.failed(error.fault, self._clock(), error.at_least_s)
+                self._ledger.save(self._backoff)
+            raise
+        finally:
+            self._client = self._connected_at = None
+            client.session.close()
+
+    def _synchronise(self, client: Client) -> None:
+        paused = self._budget.paused(self._clock())
+        try:
+            others = synchronise(client, self._plan, paused)
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise Interruption(f"The answer about rules from {self._url} is not X's.", "http") from None
+        if others and not self._other_rules:
+            log.warning("The X app has %d rules that are not ours. Their posts count against the budget too.", others)
+        for company in sorted(paused - self._paused):
+            log.warning("%s has had its share of today's budget for X, and is paused until midnight UTC.", company)
+        self._paused, self._other_rules = paused, others
+
+    def _on_line(self, client: Client, line: bytes) -> None:
+        now = self._clock()
+        if self._connected_at is None:
+            self._connected_at = now
+            self._report("running")
+        elif self._backoff.faults and now - self._connected_at >= STEADY_S:
+            self._backoff.steady()
+            self._ledger.save(self._backoff)
+        if line:
+            self._take(line, now)
+        else:
+            # An hour with keep-alives and no posts was quiet, not an outage.
+            self._buffer.mark(int(now // 3600))
+        if self._stopping.is_set() or self._budget.spent(now):
+            client.disconnect()
+        elif self._budget.paused(now) != self._paused:
+            self._synchronise(client)
+
+    def _take(self, line: bytes, now: float) -> None:
+        items: list[Item]
+        try:
+            items, errors = x_v2.decode(line)
+        except Malformed:
+            items, errors = [Dropped("malformed")], []
+        for item in items:
+            if isinstance(item, Deleted):
+                self._buffer.delete(item.id)
+                continue
+            # A post that cannot be read was still delivered.
+            if b'"data"' in line:
+                self._budget.charge(self._payers(item, line), now)
+                self._ledger.save(self._budget.spending)
+            if not isinstance(item, Post):
+                self._buffer.drop(item.reason if isinstance(item, Dropped) else "not-a-post")
+            elif item.created_at.timestamp() > now + FUTURE_S:
+                self._buffer.drop("future")
+            else:
+                self._number += 1
+                self._ledger.spool(self._number, item)
+                self._buffer.put(item, self._number)
+        if not items:
+            self._buffer.drop("not-a-post")
+            if interruption := from_body(str(errors)):
+                raise interruption
+
+    def _payers(self, item: Item, line: bytes) -> set[str]:
+        """The watched companies that a post names or, if it names none, those whose rules brought it."""
+        payers = {link.company for link in self._linker.link(item.text)} if isinstance(item, Post) else set()
+        payers = {company for company in payers if company in self._plan.companies}
+        if not payers:
+            with contextlib.suppress(ValueError, RecursionError):
+                matches = msgspec.json.decode(line, type=_Matches).matching_rules
+                payers = companies_of(match.tag or "" for match in matches).intersection(self._plan.companies)
+        return payers
