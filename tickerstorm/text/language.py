@@ -11,89 +11,89 @@ from tickerstorm.settings import Settings
 FREQUENCIES = Path(__file__).with_name("word_frequencies.tsv")
 UNKNOWN = "und"
 
-UNLISTED = 2.8
-"""The frequency taken for a word that a language's list lacks."""
-
-AFFIX = 4
-NAME_SHARE = 0.6
-"""How much a capitalised word or a hashtag counts, since it may be a name."""
-
 ENGLISH_PRIOR = 1.0
+TAG_VOTES = 1.5
 SURE_VOTES = 2.5
 GUESS_VOTES = 0.7
-TAG_VOTES = 1.5
+"""CLD2's votes when it is sure, and when it guesses. It says English far too readily, so that is always a guess."""
+
 CLEAR_LEAD = 1.5
 """English wins without asking CLD2 once its words and the tag put it this far ahead."""
 
-_COMMON = 5.2
-_FOREIGN_LEAD = 1.5
+NAME_SHARE = 0.6
+TICKER_SHARE = 0.3
+"""How much a word counts when it may be a name (capitalised, or a hashtag) or a ticker (a few capitals)."""
+
 _SAMPLE_CHARS = 600
 _CACHED_CHUNKS = 60_000
-_NOISE = re.compile(r"https?:\S*|www\.\S+|\w*[@$][\w.]+|&\w+;")
+_PLAIN_CHUNKS = 8
+_NOT_WORDS = ("http:", "https:", "@", "$")
+_NOISE = re.compile(r"https?:\S*|www\.\S+|(?<!\w)\w*[@$][\w.]+|&\w+;")
 _WORD = re.compile(r"(?<!\w)#?(?:(?i:qu|[cdjlmnst])'(?=\w)|[^\W\d_]+(?:'[^\W\d_]+)?(?!\w))")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7ff]")
-_CODES = {"in": "id", "iw": "he", "un": UNKNOWN, "xx": UNKNOWN, "xxx": UNKNOWN, "sco": "en", "af": "nl", "nb": "no"}
+_NOT_ENGLISH_LETTER = re.compile("[\u00c0-\u1fff\u3040-\ud7ff]")
+_CODES = {"in": "id", "iw": "he", "nb": "no", "un": UNKNOWN, "xx": UNKNOWN, "xxx": UNKNOWN, "sco": "en", "af": "nl"}
 """Old codes that X and CLD2 still use, and CLD2's own. It takes much short Dutch for Afrikaans."""
 
-Votes = tuple[tuple[str, float], ...]
+Ballot = tuple[str, dict[str, float]]
+"""The words in a run of non-spaces, and their votes for each language."""
+
+_BLANK: Ballot = ("", {})
 
 
-class _Ballots(dict[str, float]):
+def affixes(word: str) -> tuple[str, ...]:
+    return (f"{word[:4]}-", f"-{word[-4:]}") if len(word) > 5 else ()
+
+
+class _Leads(dict[str, float]):
     """Maps a run of non-spaces to the lead that it gives English over any other language. It fills as it is asked."""
 
     def __init__(self) -> None:
-        self.votes: dict[str, tuple[str, Votes]] = {}
-        self.frequencies: dict[str, dict[str, float]] = defaultdict(dict)
-        common: list[tuple[str, float]] = []
-        for line in FREQUENCIES.read_text(encoding="utf-8").splitlines():
-            if not line.startswith("#"):
-                lang, zipf, words = line.split("\t")
-                self.frequencies[lang] |= dict.fromkeys(words.split(), float(zipf) - UNLISTED)
-                if float(zipf) >= _COMMON:
-                    common += [(word, float(zipf) - UNLISTED) for word in words.split() if len(word) > 1]
-        english = self.frequencies["en"]
-        foreign = {word for word, count in common if count - english.get(word, 0.0) >= _FOREIGN_LEAD}
-        self.foreign = foreign | {word.title() for word in foreign if len(word) > 2}
+        self._ballots: dict[str, Ballot] = {"RT": _BLANK}
+        lines = FREQUENCIES.read_text(encoding="utf-8").splitlines()
+        rows = dict(line.split("\t") for line in lines if line[0] != "#")
+        self.english, self.foreign = (_as_written(rows.pop(name).split()) for name in ("english", "foreign"))
+        self.languages = {votes[:2] for votes in rows}
+        self._votes = {word: votes for votes, words in rows.items() for word in words.split()}
 
     def __missing__(self, chunk: str) -> float:
-        if chunk.startswith(("http:", "https:", "@", "$")):
+        if chunk.startswith(_NOT_WORDS):
             return 0.0
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
-            self.votes.clear()
-        votes = dict(self.cast(chunk)[1])
-        lead = votes.pop("en", 0.0) - max(votes.values(), default=0.0)
+            self._ballots = {"RT": _BLANK}
+        votes = self.ballot(chunk)[1]
+        lead = votes.get("en", 0.0) - max([count for lang, count in votes.items() if lang != "en"] or [0.0])
         self[chunk] = lead = lead if chunk.isascii() else lead - len(_OTHER_SCRIPT.findall(chunk))
         return lead
 
-    def cast(self, chunk: str) -> tuple[str, Votes]:
-        """The words in a run of non-spaces, and their votes."""
-        if chunk in self.votes:
-            return self.votes[chunk]
-        if chunk.startswith(("http:", "https:", "@", "$")) or chunk == "RT":
-            return "", ()
+    def ballot(self, chunk: str) -> Ballot:
+        if chunk in self._ballots:
+            return self._ballots[chunk]
+        if chunk.startswith(_NOT_WORDS):
+            return _BLANK
         words = [chunk] if chunk.isalpha() else _WORD.findall(_NOISE.sub(" ", chunk).replace("’", "'"))
-        votes: dict[str, float] = defaultdict(float)
+        votes: dict[str, float] = {}
         for word in words:
+            like_ticker = len(word) == 1 or (len(word) <= 4 and word.isupper())
+            share = TICKER_SHARE if like_ticker else 1.0 if word[0].islower() else NAME_SHARE
             key = word.strip("#'").casefold()
-            share = 1.0 if word[0].islower() else NAME_SHARE
-            if len(word) == 1 or (len(word) <= 4 and word.isupper()):
-                share *= SHORT
-            found = [(lang, listed[key]) for lang, listed in self.frequencies.items() if key in listed]
-            if not found and len(key) > AFFIX + 1:
-                for affix in (f"{key[:AFFIX]}-", f"-{key[-AFFIX:]}"):
-                    found += [(lang, listed[affix]) for lang, listed in self.frequencies.items() if affix in listed]
-            for lang, count in found:
-                votes[lang] += share * count
-        self.votes[chunk] = cast = (" ".join(word for word in words if word[0] != "#"), tuple(votes.items()))
-        return cast
+            cast = (self._votes.get(key) or " ".join([self._votes.get(each, "") for each in affixes(key)])).split()
+            for lang, count in zip(cast[::2], cast[1::2], strict=True):
+                votes[lang] = votes.get(lang, 0.0) + share * float(count)
+        self._ballots[chunk] = ballot = (" ".join([word for word in words if word[0] != "#"]), votes)
+        return ballot
 
-SHORT=0.5
+
+def _as_written(words: list[str]) -> frozenset[str]:
+    return frozenset(words + [word.title() for word in words if len(word) > 2] + [w.upper() for w in words if w[4:]])
+
+
 class LanguageDetector:
     def __init__(self, settings: Settings) -> None:
         self._trust_tags = settings.trust_language_tags
         self._langdetect = _Langdetect() if settings.detector == "langdetect" else None
-        self._ballots = _Ballots()
+        self._leads = _Leads()
 
     def detect(self, text: str, tag: str | None = None) -> str:
         """An ISO 639 code, or `und`. A text of only cashtags, numbers or emoji counts as English.
@@ -105,40 +105,43 @@ class LanguageDetector:
             tag = None
         elif tag and tag != "en":
             tag = _code(tag)
-        chunks = text[:_SAMPLE_CHARS].split()
+        leads = self._leads
+        sample = text[:_SAMPLE_CHARS]
+        chunks = sample.split()
         if not chunks:
             return UNKNOWN
-        if tag == "en" and len(chunks) > 9 and text.isascii() and self._ballots.foreign.isdisjoint(chunks):
-            return "en"
-        lead = sum(map(self._ballots.__getitem__, chunks))
         if self._langdetect and not tag:
-            prose = " ".join([self._ballots.cast(chunk)[0] for chunk in chunks])
-            return self._langdetect.detect(prose) if prose.strip() else "en"
-        if lead + (TAG_VOTES if tag == "en" else 0.0) >= CLEAR_LEAD:
+            prose = " ".join(_WORD.findall(_NOISE.sub(" ", sample)))
+            return self._langdetect.detect(prose) if prose else "en"
+        if (
+            len(chunks) >= _PLAIN_CHUNKS
+            and (tag == "en" or len(leads.english.intersection(chunks)) > 1)
+            and leads.foreign.isdisjoint(chunks)
+            and (sample.isascii() or not _NOT_ENGLISH_LETTER.search(sample))
+        ):
             return "en"
-        return self._elected(chunks, tag)
+        if sum(map(leads.__getitem__, chunks)) + (TAG_VOTES if tag == "en" else 0.0) >= CLEAR_LEAD:
+            return "en"
+        return self._elected([ballot for ballot in map(leads.ballot, chunks) if ballot[0] or ballot[1]], tag)
 
-    def _elected(self, chunks: list[str], tag: str | None) -> str:
-        votes: dict[str, float] = defaultdict(float)
-        words = []
-        for written, cast in map(self._ballots.cast, chunks):
-            if written:
-                words.append(written)
-            for lang, count in cast:
-                votes[lang] += count
-        if not words and not votes:
+    def _elected(self, ballots: list[Ballot], tag: str | None) -> str:
+        if not ballots:
             return "en"
-        prose = " ".join(words)
+        votes: dict[str, float] = defaultdict(float)
+        for _, cast in ballots:
+            for lang, count in cast.items():
+                votes[lang] += count
+        prose = " ".join([words for words, _ in ballots])
         sure = _cld2(prose, guess=False)
         guess = sure if sure != UNKNOWN else _cld2(prose, guess=True)
-        if not prose.isascii() and 4 * len(_OTHER_SCRIPT.findall(prose)) > len(prose) > 1:
-            return next((lang for lang in (guess, tag) if lang not in (None, UNKNOWN, "en") and lang), UNKNOWN)
-        if sure in self._ballots.frequencies:
+        if not prose.isascii() and 4 * len(_OTHER_SCRIPT.findall(prose)) > max(len(prose), 4):
+            return guess if guess not in (UNKNOWN, "en") else tag if tag and tag != "en" else UNKNOWN
+        if sure in self._leads.languages:
             votes[sure] += GUESS_VOTES if sure == "en" else SURE_VOTES
         elif sure != UNKNOWN:
             # A language with no list here has only CLD2's word, which is worth little for a few names in a row.
-            votes[sure] += len(words) - 3
-        elif guess != "en" and guess in self._ballots.frequencies:
+            votes[sure] += len(ballots) - 3
+        elif guess != "en" and guess in self._leads.languages:
             votes[guess] += GUESS_VOTES
         if tag and (tag == guess or tag in votes):
             votes[tag] += TAG_VOTES
