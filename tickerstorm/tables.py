@@ -95,7 +95,8 @@ def find_header(lines: Iterable[Line], columns: Columns, required: Required) -> 
     """Consumes lines up to the first that names the required columns, passing over titles and empty rows."""
     separators = _SEPARATORS
     for _, text in itertools.islice(lines, HEADER_WITHIN_LINES):
-        if text is None:
+        # UTF-16 is full of NULs, and its header would otherwise pass for the same one in UTF-8.
+        if text is None or "\0" in text:
             continue
         if declared := _DECLARED.fullmatch(text.rstrip("\r\n")):
             separators = declared[1] + _SEPARATORS
