@@ -179,3 +179,13 @@ def test_an_address_that_is_set_replaces_all_the_defaults():
     assert addresses(Settings(bluesky_url="http://127.0.0.1:1/")) == (("ws://127.0.0.1:1",), None)
     both = Settings(bluesky_url="wss://127.0.0.1:1, ws://127.0.0.1:2", bluesky_api_url="http://127.0.0.1:3")
     assert addresses(both) == (("wss://127.0.0.1:1", "ws://127.0.0.1:2"), "http://127.0.0.1:3")
+
+
+def test_a_frame_over_the_limit_is_stepped_over(bluesky, start_bluesky, clock, monkeypatch):
+    monkeypatch.setattr(source, "_MAX_FRAME_BYTES", 10_000)
+    bluesky.post("$AAPL before", at=clock.now - 60)
+    bluesky.post("x" * 20_000, at=clock.now - 59.9)
+    bluesky.post("$AAPL after", at=clock.now - 58)
+    reader = start_bluesky(clock=time.time)
+    assert [post.text for post in reader.read(2)] == ["$AAPL before", "$AAPL after"]
+    assert reader.dropped == {"malformed": 1}

@@ -81,3 +81,16 @@ def test_a_post_that_names_no_company_is_paid_for_by_the_rule_that_brought_it(x,
     x.send(x_line("Look at this") | {"matching_rules": [{"id": "1", "tag": "tickerstorm:TSLA"}, {"id": "2"}]})
     start_x(x_daily_budget_usd=0.01).read(1)
     eventually(lambda: watched(x) == {"AAPL"})
+
+
+def test_a_process_that_waited_for_the_connection_knows_what_the_other_spent(x, start_x, clock):
+    first = start_x(watch="AAPL", x_daily_budget_usd=0.01)
+    first.state("running")
+    second = start_x(watch="AAPL", x_daily_budget_usd=0.01)
+    assert "TooManyConnections" in second.state("reconnecting")
+    x.post("$AAPL one")
+    x.post("$AAPL two")
+    first.state("budget-spent")
+    first.source.close()
+    clock.now += 60
+    second.state("budget-spent")

@@ -32,7 +32,7 @@ class LiveSource(ABC):
 
     name: str
     mode: Mode = "live"
-    finished = False
+    finished: bool = False
 
     def __init__(self, buffer: Buffer, clock: Clock) -> None:
         self._buffer = buffer

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from cachetools import FIFOCache
 from msgspec.structs import replace
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.frames import CloseCode
 from websockets.sync.client import connect
 
 from tickerstorm.companies import Linker, load_watchlist
@@ -56,8 +57,7 @@ class BlueskySource(LiveSource):
         self._jetstream = Jetstream(self._is_wanted)
         self._profiles = Profiles(api, clock)
         self._recent: FIFOCache[str, None] = FIFOCache(10_000)
-        self._first_cursor_us: int | None = None
-        self._newest_us = self._counted_until_us = 0
+        self._earliest_us = self._newest_us = self._counted_until_us = 0
         self._frames = self._kept = self._connects = self._failures = 0
 
     def start(self, position: str | None) -> None:
@@ -66,7 +66,7 @@ class BlueskySource(LiveSource):
             if (gap_h := (self._clock() - self._newest_us / _US) / 3600 - HISTORY_H) > 0:
                 log.warning("Bluesky keeps %d hours, so %.1f hours since the last run are lost.", HISTORY_H, gap_h)
         elif self._backfill_h:
-            self._first_cursor_us = int((self._clock() - self._backfill_h * 3600) * _US)
+            self._earliest_us = int((self._clock() - self._backfill_h * 3600) * _US)
             log.info("Filling in the last %g hours from Bluesky's history.", self._backfill_h)
         self._profiles.start()
         self._reader.start()
@@ -107,8 +107,13 @@ class BlueskySource(LiveSource):
             return
         except InvalidStatus as error:
             cause = f"{host} answered with HTTP status {error.response.status_code}"
-        except ConnectionClosed:
+        except ConnectionClosed as error:
             cause = f"{host} closed the stream"
+            if error.sent and error.sent.code == CloseCode.MESSAGE_TOO_BIG:
+                # The same cursor would bring the same frame for ever.
+                self._earliest_us = max(self._earliest_us, self._newest_us) + _US
+                self._buffer.drop("malformed")
+                cause = f"{host} sent a frame over {_MAX_FRAME_BYTES // 2**20} MB, so a second of posts is skipped"
         except TimeoutError:
             cause = f"{host} went silent"
         except (OSError, WebSocketException) as error:
@@ -120,7 +125,7 @@ class BlueskySource(LiveSource):
         self._rest("reconnecting", f"{cause}. Trying {self._hosts[0]} in {pause_s:g} s.", self._clock() + pause_s)
 
     def _listen(self, host: str) -> None:
-        cursor = self._newest_us - REWIND_S * _US if self._newest_us else self._first_cursor_us
+        cursor = max(self._newest_us - REWIND_S * _US, self._earliest_us)
         query = {"wantedCollections": (POST, REPOST)} | ({"cursor": (str(cursor),)} if cursor else {})
         self._counted_until_us = self._newest_us
         self._connects += 1
@@ -158,6 +163,8 @@ class BlueskySource(LiveSource):
             self._buffer.drop("future")
             return
         self._newest_us = max(self._newest_us, time_us)
+        if isinstance(item, Post) and item.id in self._recent:
+            item = Dropped("duplicate")
         if isinstance(item, Post):
             self._keep(item)
         elif isinstance(item, Deleted):
@@ -166,11 +173,10 @@ class BlueskySource(LiveSource):
             self._buffer.drop(item.reason, time_us // (3600 * _US), self._newest_us)
 
     def _keep(self, post: Post) -> None:
-        if post.id not in self._recent:
-            self._recent[post.id] = None
-            self._kept += 1
-            self._profiles.want(post.author or "")
-            self._buffer.put(post, self._newest_us)
+        self._recent[post.id] = None
+        self._kept += 1
+        self._profiles.want(post.author or "")
+        self._buffer.put(post, self._newest_us)
 
 
 def addresses(settings: Settings) -> tuple[tuple[str, ...], str | None]:

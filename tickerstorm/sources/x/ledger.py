@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from tickerstorm.errors import TickerstormError
+from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.records import Post
 from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.x.backoff import Backoff
@@ -49,6 +49,13 @@ class Ledger:
             _read(notes, "backoff", Backoff) or Backoff(),
             [(number, post) for number, post in posts if post],
         )
+
+    def spending(self) -> Spending:
+        """The spending in the store now, or none while the store is away."""
+        try:
+            return _read(self._notebook.notes(BOOK), "spending", Spending) or Spending()
+        except StoreUnavailable:
+            return Spending()
 
     def save(self, record: Spending | Backoff) -> None:
         self._note(type(record).__name__.lower(), record)

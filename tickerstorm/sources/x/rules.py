@@ -128,8 +128,8 @@ def _terms(company: Company, linker: Linker, context: str) -> Iterator[str]:
         if _CASHTAG.fullmatch(cashtag) and any(link.company == company.id for link in linker.link(f"${cashtag}")):
             yield f"${cashtag}"
     doubtful = []
-    for name, spell in product(company.names or (company.name,), (str, _without_accents)):
-        words = re.sub(r'["\\\x00-\x1f]', " ", spell(name)).split()
+    for name, accents in product(company.names or (company.name,), (True, False)):
+        words = re.sub(r'["\\\x00-\x1f]', " ", name if accents else _without_accents(name)).split()
         if words and not name.startswith("@"):
             phrase = f'"{" ".join(words)}"'
             if company.is_doubtful(name):

@@ -132,7 +132,10 @@ class XSource(LiveSource):
 
     def _may_connect(self) -> bool:
         """True if nothing stands in the way now. Otherwise it waits, and the caller starts over."""
-        now, budget = self._clock(), self._budget
+        budget = self._budget
+        # Another process may have held the connection, and spent, since this one last did.
+        budget.spending = max(budget.spending, self._ledger.spending(), key=lambda saved: (saved.day, saved.posts))
+        now = self._clock()
         if budget.spent(now):
             detail = (
                 f"The daily budget for X, ${budget.daily_usd:g} or {budget.limit:,} posts, is spent. "
