@@ -101,3 +101,118 @@ class SourceHealth(Struct, frozen=True):
     detail: str = ""
     figures: dict[str, float] = {}
     """The source's own figures, such as `posts_today` and `cost_today_usd`, or `progress` from 0 to 1 for a file."""
+
+
+class Update(Struct, frozen=True, kw_only=True, gc=False):
+    """A company's whole state. `seq` rises by exactly one per company within an `epoch`."""
+
+    v: int = 1
+    mode: Mode
+    company: str
+    name: str
+    score: float
+    mentions: int
+    as_of: datetime
+    epoch: str
+    seq: int
+    positive: int
+    neutral: int
+    negative: int
+    authors: int
+    change: float | None
+    z: float | None
+    buzz: float | None
+    provisional: bool
+    thin: bool
+    stale_at: datetime
+
+
+class Alert(Struct, frozen=True, kw_only=True):
+    """A rule that fired for a company, or trouble with a source, in which case there is no company."""
+
+    v: int = 1
+    id: str
+    mode: Mode
+    at: datetime
+    rule: str
+    reason: str
+    company: str | None = None
+    name: str | None = None
+    figure: str | None = None
+    """The figure that passed `threshold`, and is now at `value`."""
+    value: float | None = None
+    threshold: float | None = None
+    score: float | None = None
+    change: float | None = None
+    z: float | None = None
+    buzz: float | None = None
+    evidence: float | None = None
+    """The mentions in the recent window, after spam weights."""
+    posts: tuple[str, ...] = ()
+    """The ids of the posts that did most to cause it."""
+    topics: tuple[str, ...] = ()
+    event: str | None = None
+
+
+class Event(Struct, frozen=True, kw_only=True):
+    """One happening that several posts tell of."""
+
+    v: int = 1
+    id: str
+    mode: Mode
+    company: str
+    name: str
+    event: str
+    first_seen: datetime
+    last_seen: datetime
+    mentions: int
+    posts: tuple[str, ...] = ()
+
+
+class Heartbeat(Struct, frozen=True, kw_only=True):
+    """A sign of life from one source. The counts are the whole store's."""
+
+    v: int = 1
+    mode: Mode
+    epoch: str
+    at: datetime
+    source: SourceHealth
+    posts_in: int
+    scored: int
+    dropped: dict[str, int]
+    malformed: int
+    dead_letters: int
+    lag_s: float
+    """How long the oldest batch that was read and is not yet committed has waited."""
+    newest_post_at: datetime | None
+    scorer: str
+    """The model and weights in use."""
+
+
+class DeadLetter(Struct, frozen=True):
+    """A post that made a step raise."""
+
+    id: str
+    created_at: datetime
+    step: str
+    reason: str
+
+
+class Gap(Struct, frozen=True):
+    """Tells a subscriber that it missed messages. After a gap in `updates`, every company's newest one follows."""
+
+    stream: str
+    reason: Literal["trimmed", "new-store"]
+
+
+class Bar(Struct, frozen=True, gc=False):
+    """A company's mentions in one minute, hour or day. `score` is their mean by spam weight."""
+
+    company: str
+    start: datetime
+    score: float
+    mentions: int
+    positive: int
+    neutral: int
+    negative: int
+    weight: float

@@ -60,3 +60,10 @@ def _pair(pair: str) -> tuple[str, str]:
     if not equals:
         raise click.BadParameter(f"write it as NAME=VALUE, not {pair!r}", param_hint="--set")
     return name.strip().lower().replace("-", "_"), value
+
+
+def period_options(command: Command) -> Command:
+    """Adds `--since` and `--until`, which `periods.period` reads."""
+    since = click.option("--since", metavar="WHEN", help="An ISO date or time (UTC), or a span back such as 6h or 7d.")
+    until = click.option("--until", metavar="WHEN", help="The same, for the end. A date includes its whole day.")
+    return since(until(command))

@@ -1,0 +1,102 @@
+"""`score` and `explain`: what the steps make of each post, with nothing stored."""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import UTC, datetime
+
+import click
+from rich.text import Text
+
+from tickerstorm.cli.options import SCORING, json_flag, with_settings
+from tickerstorm.cli.output import console, print_json, signed, table
+from tickerstorm.companies import load_registry
+from tickerstorm.engine.steps import Steps
+from tickerstorm.records import Mention, Post, ScoredPost, Word
+from tickerstorm.settings import Settings
+from tickerstorm.sources.files import FileSource
+from tickerstorm.sources.formats import plain_post
+from tickerstorm.terminal import printable
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@with_settings(*SCORING, "date_order")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+def score(settings: Settings, files: Sequence[str]) -> None:
+    """Print one JSON line for each post, in order. A FILE may be gzipped, a folder, or - for standard input."""
+    steps = Steps(settings).loaded()
+    left_out: Counter[str] = Counter()
+    with closing(FileSource(files, settings, keep_future=True)) as source:
+        source.start(None)
+        while not source.finished:
+            if batch := source.poll(200, 0.05):
+                left_out.update({**batch.dropped, "deletion": len(batch.deleted)})
+                for post in batch.posts:
+                    print_json(_line(steps, post))
+    if +left_out:
+        log.info("Lines with no post to score: %s.", ", ".join(f"{n:,} {why}" for why, n in (+left_out).items()))
+
+
+def _line(steps: Steps, post: Post) -> ScoredPost:
+    try:
+        return steps.score(post)
+    except Exception as error:
+        log.warning("The post %s made a step fail: %.200a", post.id, error)
+        return ScoredPost(post.id, post.created_at, "und", "dead-letter", 0.0, "neutral", None, ())
+
+
+@click.command()
+@with_settings(*SCORING)
+@click.argument("text", nargs=-1, required=True)
+@click.option("--followers", type=click.IntRange(min=0), metavar="N", help="The author's followers.")
+@click.option("--retweets", type=click.IntRange(min=0), metavar="N", help="How often the post was retweeted.")
+@json_flag
+def explain(
+    settings: Settings, text: Sequence[str], followers: int | None, retweets: int | None, as_json: bool
+) -> None:
+    """Show how a text is scored, word by word. Put it in single quotes, or the shell takes $AAPL for a variable."""
+    given = sys.stdin.read().strip() if text == ("-",) else " ".join(text)
+    post = plain_post({"text": given, "followers": followers, "retweets": retweets}, datetime.now(UTC))
+    steps = Steps(settings)
+    scored = steps.score(post)
+    if as_json:
+        print_json(scored)
+        return
+    out = console()
+    event = f", event {scored.event}" if scored.event else ""
+    out.print(f"Language {scored.lang}, overall {scored.label} (", signed(scored.sentiment), f"){event}", sep="")
+    if scored.dropped == "language":
+        out.print(f"Dropped (language): only {', '.join(settings.languages)} are kept.")
+    elif scored.dropped:
+        out.print(f"Dropped ({scored.dropped}): it names no listed company. Try `tickerstorm companies NAME`.")
+        out.print(_tinted(post.text, steps.model.overall(post.text, scored.lang, []).words))
+    for mention in scored.mentions:
+        name = printable(f"{load_registry(settings).name(mention.company)} ({mention.company})")
+        out.print(Text.assemble("\n", (name, "bold"), f", by {mention.via}: {mention.label}"))
+        out.print(_tinted(post.text, mention.words))
+        words = table("Word", ">Value")
+        for word in mention.words:
+            words.add_row(printable(word.word), signed(word.value, 3))
+        if mention.words:
+            out.print(words)
+        out.print(_sum(mention, settings))
+
+
+def _tinted(text: str, words: Sequence[Word]) -> Text:
+    shown = Text(printable(text))
+    for word in words:
+        if abs(word.value) >= 0.02:
+            shown.stylize("green" if word.value > 0 else "red", word.at, word.at + len(word.word))
+    return shown
+
+
+def _sum(mention: Mention, settings: Settings) -> Text:
+    return Text.assemble(
+        *("score ", signed(mention.score), f" = {settings.sentiment_weight:g} × sentiment ", signed(mention.sentiment)),
+        *(f" + {settings.retweet_weight:g} × retweet ", signed(mention.retweet)),
+        *(f" + {settings.follower_weight:g} × follower ", signed(mention.follower)),
+    )

@@ -1,0 +1,1 @@
+"""From sentiment and reach to the score and weight of a mention."""
