@@ -5,6 +5,7 @@ from typing import Protocol
 
 from tickerstorm.records import Link, Opinion
 from tickerstorm.settings import Settings
+from tickerstorm.text.opinion import NEUTRAL_BAND
 
 
 class SentimentModel(Protocol):
@@ -23,10 +24,11 @@ class SentimentModel(Protocol):
 def load_model(settings: Settings) -> SentimentModel:
     """Loads the model that the settings name, and only the libraries that it needs."""
     model: SentimentModel
+    band = NEUTRAL_BAND
     if settings.model == "vader":
-        from tickerstorm.text.vader import VaderModel
+        from tickerstorm.text.vader import BAND, VaderModel
 
-        model = VaderModel()
+        model, band = VaderModel(), BAND
     elif settings.model == "words":
         from tickerstorm.text.words import WordsModel
 
@@ -35,4 +37,8 @@ def load_model(settings: Settings) -> SentimentModel:
         from tickerstorm.text.context import ContextModel
 
         model = ContextModel(settings)
+    if settings.words_file:
+        from tickerstorm.text.user_words import WithUserWords
+
+        return WithUserWords(model, settings.words_file, band)
     return model

@@ -49,7 +49,9 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
             # Links never repeat, and are too common to cut up one by one.
             self._link = self._link or ((*self.entry("<link>"), 0, 4),)
             return self._link
-        found = tuple([(*self.entry(term), start, end) for term, start, end in terms(chunk)])
+        return self.kept(chunk, tuple([(*self.entry(term), start, end) for term, start, end in terms(chunk)]))
+
+    def kept(self, chunk: str, found: tuple[tuple[Any, ...], ...]) -> tuple[tuple[Any, ...], ...]:
         if len(chunk) <= _LONGEST_WORD:
             if len(self) >= _CACHED_CHUNKS:
                 self.clear()

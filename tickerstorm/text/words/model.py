@@ -17,7 +17,7 @@ LANGUAGES = ("en", "fr", "nl")
 TABLES = Path(__file__).with_name("tables")
 
 TAG_SHARE = 0.7
-ASIDE_SHARE = 0.4
+ASIDE_SHARE = 0.2
 """How much of the opinion around it goes to a company with none of its own: a bare tag, or one named in passing."""
 
 
@@ -84,11 +84,14 @@ def _scoped(text: str, marks: list[Mark], own: list[Clause], lexicon: Lexicon) -
         return opinion
     first = own[0]
     around = marks[max(first.first - 2 * SENTENCE_REACH, 0) : first.first + 2 * SENTENCE_REACH]
-    if all(clause.is_bare() for clause in own):
+    if all(clause.is_bare() and (clause.start == 0 or text[clause.at] in "$#") for clause in own):
         return _opinion(text, around, lexicon, TAG_SHARE)
     return _opinion(text, around, lexicon, ASIDE_SHARE) if ASIDE_SHARE and len(marks) <= LONG_TEXT else opinion
 
-OWN=0.1
+
+OWN = 0.1
+
+
 def _opinion(text: str, marks: Sequence[Mark], lexicon: Lexicon, share: float = 1.0) -> Opinion:
     """The chance that the marks are positive less the chance that they are negative, against a neutral class at 0."""
     total = 0j
