@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.market import Market
 from tests.support import RedisServer, run_cli
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -45,3 +46,17 @@ def store_url(request, tmp_path):
 @pytest.fixture
 def cli():
     return run_cli
+
+
+@pytest.fixture
+def open_market(tmp_path):
+    """Opens a `Market` on the given store, or on a new SQLite one, and closes it afterwards."""
+    opened = []
+
+    def open_one(url=None, **options):
+        opened.append(Market(url or f"sqlite:///{tmp_path / f'market{len(opened)}.db'}", **options))
+        return opened[-1]
+
+    yield open_one
+    for market in opened:
+        market.store.close()

@@ -34,5 +34,5 @@ def _moment(name: str, text: str, newest_ms: int, into_day_ms: int) -> int:
         return to_ms(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     except ValueError:
         raise TickerstormError(
-            f"Cannot read {name} {text[:40]!r}: give a date (2026-03-02), a time (2026-03-02T14:30) or a span (90m, 6h, 7d)."
+            f"Cannot read {name} {text[:40]!r}: write it as 2026-03-02, 2026-03-02T14:30, or a span such as 6h or 7d."
         ) from None

@@ -24,7 +24,7 @@ RETIRED_AFTER = timedelta(days=1)
 @with_settings("store")
 @json_flag
 def status(settings: Settings, as_json: bool) -> None:
-    """Report on the sources. Exits with 1 if a heartbeat is stale or missing, a source has failed, or posts are stuck."""
+    """Report on the sources. Exits with 1 if a heartbeat is stale, a source has failed, or posts are stuck."""
     with open_store(settings) as store:
         store.header()
         beats = store.heartbeats()

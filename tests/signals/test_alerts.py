@@ -1,0 +1,60 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.market import post
+from tests.signals.test_figures import steady
+from tickerstorm.settings import AlertRule
+
+
+def rule(**options):
+    return (AlertRule("high", "score", **{"above": 1.0, "min_evidence": 1, "cooldown_s": 0, **options}),)
+
+
+def swings(*scores):
+    """One post every half hour: with a half-life of a minute, the score is each one's in turn."""
+    return [post(score, n / 2) for n, score in enumerate(scores)]
+
+
+def test_a_rule_fires_again_only_after_its_figure_has_come_well_back(open_market):
+    market = open_market(alerts=rule(), half_life_s=60)
+    market.feed(swings(0, 1.1, 0.9, 1.2, 0.5, 1.3), size=1)
+    assert [alert.value for alert in market.alerts()] == [1.1, 1.3]
+
+
+def test_a_rule_keeps_quiet_during_its_cooldown(open_market):
+    market = open_market(alerts=rule(cooldown_s=7200), half_life_s=60)
+    market.feed(swings(1.1, 0, 1.2, 0, 1.3), size=1)
+    assert [alert.value for alert in market.alerts()] == [1.1, 1.3]
+
+
+def test_a_rule_waits_for_its_evidence_which_a_flood_does_not_give(open_market):
+    market = open_market(alerts=rule(min_evidence=5))
+    market.feed([post(3, author="bot") for _ in range(100)] + [post(3) for _ in range(3)])
+    assert market.alerts() == []
+    market.feed([post(3)])
+    assert len(market.alerts()) == 1
+
+
+def test_a_rule_covers_its_own_companies_or_else_the_watchlist(open_market):
+    own = AlertRule("own", "score", above=1, min_evidence=1, companies=("Microsoft",))
+    market = open_market(alerts=(*rule(), own), watch=("$FB",))
+    market.feed([post(2, companies=["AAPL", "MSFT", "META"])])
+    assert {(alert.rule, alert.company) for alert in market.alerts()} == {("own", "MSFT"), ("high", "META")}
+
+
+def test_the_default_rules_catch_a_shock_inside_a_long_batch_and_say_why(open_market):
+    market, quiet = open_market(), steady(6)
+    worst = post(-3.3, 72.99, id="worst")
+    market.feed([*quiet, worst, *[post(-2, 72.99) for _ in range(99)]])
+    sentiment, volume = market.alerts()
+    assert (sentiment.figure, volume.figure, sentiment.at.day) == ("z", "buzz", 5)
+    assert sentiment.value == sentiment.z < sentiment.threshold < 0
+    assert sentiment.posts[0] == "worst" and len(sentiment.posts) == 5
+    assert "Apple" in sentiment.reason and "106 negative" in sentiment.reason
+
+
+def test_redelivery_and_parallel_writers_fire_an_alert_once(open_market, store_url):
+    posts = [post(2) for _ in range(20)]
+    writers = [open_market(store_url, alerts=rule()) for _ in range(3)]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda writer: writer.feed(posts, size=2), writers))
+    assert len(writers[0].alerts()) == 1

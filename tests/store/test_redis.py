@@ -1,0 +1,99 @@
+"""What only Redis has: the keys and channels that downstream services read, passwords, TLS and prefixes."""
+
+import json
+import subprocess
+
+import pytest
+import redis
+
+from tests.market import post
+from tests.support import RedisServer, eventually, free_port, require
+from tickerstorm import TickerstormError
+from tickerstorm.settings import AlertRule
+
+
+def test_an_update_reaches_the_channel_the_hash_and_the_stream_without_its_text(open_market, redis_server):
+    client = redis.Redis.from_url(redis_server.url)
+    with client.pubsub() as listener:
+        listener.subscribe("tickerstorm:scores:AAPL", "tickerstorm:alerts")
+        eventually(lambda: (listener.get_message() or {}).get("data") == 2)
+        market = open_market(redis_server.url, alerts=(AlertRule("up", "score", above=1, min_evidence=1),))
+        market.feed([post(1.27, hour=14.5, text="private words")])
+        update, alert = (eventually(listener.get_message)["data"] for _ in range(2))
+    assert update == client.hget("tickerstorm:latest", "AAPL") == client.xrange("tickerstorm:updates")[0][1][b"data"]
+    assert alert == client.xrange("tickerstorm:alerts")[0][1][b"data"]
+    assert b"private" not in update + alert
+    contract = {"v": 1, "mode": "replay", "company": "AAPL", "name": "Apple", "score": 1.27, "mentions": 1}
+    assert json.loads(update).items() >= {**contract, "as_of": "2026-03-02T14:30:00Z", "seq": 1}.items()
+
+
+def test_the_ranking_holds_only_companies_that_are_neither_thin_nor_stale(open_market, redis_server):
+    market, client = open_market(redis_server.url), redis.Redis.from_url(redis_server.url, decode_responses=True)
+    market.feed([post(score, companies=[company]) for company, score in [("AAPL", 1), ("MSFT", 2)] * 3])
+    market.feed([post(3, companies=["KO"])])
+    assert client.zrevrange("tickerstorm:ranking", 0, -1) == ["MSFT", "AAPL"]
+    market.feed([post(1, hour=30) for _ in range(3)])
+    assert client.zrevrange("tickerstorm:ranking", 0, -1) == ["AAPL"]
+
+
+def test_two_prefixes_share_a_server(open_market, redis_server):
+    one, two = (open_market(redis_server.url, redis_prefix=prefix) for prefix in ("one", "two"))
+    one.feed([post(1, id="1")])
+    two.feed([post(-1, id="1")])
+    assert (one["AAPL"].score, two["AAPL"].score) == (1, -1)
+    assert {key.split(b":")[0] for key in one.store.client.scan_iter()} == {b"one", b"two"}
+
+
+def test_folding_leaves_no_key_of_the_folded_days_but_bars(open_market, redis_server):
+    market = open_market(redis_server.url, max_rows=1)
+    market.feed([post(hour=1, id="old"), post(hour=100, id="new")])
+    folded = market.store.header().first_day - 1
+    kinds = {key.decode().split(":")[2] for key in market.store.client.keys(f"*:{folded}*")}
+    assert kinds == {"hour", "day"}
+    assert market.store.client.hkeys("tickerstorm:posts") == [b"new"]
+
+
+def test_a_writer_starts_a_new_epoch_when_redis_is_emptied(open_market, redis_server):
+    market = open_market(redis_server.url)
+    market.feed([post()])
+    before = market["AAPL"]
+    market.store.client.flushall()
+    market.feed([post()])
+    assert (market["AAPL"].seq, market["AAPL"].mentions) == (1, 1)
+    assert market["AAPL"].epoch != before.epoch
+
+
+def test_a_rotated_password_is_read_at_the_next_connection(open_market, tmp_path):
+    secret = tmp_path / "password"
+    secret.write_text("first-secret\n")
+    with RedisServer(tmp_path / "redis", "--requirepass", "first-secret") as server:
+        market = open_market(server.url, redis_password_file=str(secret))
+        market.feed([post()])
+        market.store.client.config_set("requirepass", "second-secret")
+        market.store.client.connection_pool.disconnect()
+        with pytest.raises(TickerstormError, match="TICKERSTORM_REDIS_PASSWORD") as refusal:
+            market.feed([post()])
+        assert "secret" not in str(refusal.value)
+        secret.write_text("second-secret\n")
+        market.feed([post()])
+        assert market["AAPL"].mentions == 2
+
+
+def test_tls_is_used_and_the_certificate_is_checked(open_market, tmp_path):
+    cert, key, port = tmp_path / "cert.pem", tmp_path / "key.pem", free_port()
+    request = "req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([require("openssl"), *request.split(), "-keyout", key, "-out", cert], check=True)
+    tls = ["--tls-port", str(port), "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"]
+    with RedisServer(tmp_path / "redis", *tls):
+        market = open_market(f"rediss://127.0.0.1:{port}?ssl_ca_certs={cert}")
+        market.feed([post()])
+        assert market["AAPL"].mentions == 1
+        with pytest.raises(TickerstormError, match="certificate"):
+            open_market(f"rediss://127.0.0.1:{port}").feed([post()])
+
+
+@pytest.mark.parametrize("address", ["redis://:hunter2@127.0.0.1:{port}", "redis://:hunter2@127.0.0.1:port"])
+def test_a_bad_address_gives_one_sentence_without_its_password(cli, address):
+    result = cli("board", "--store", address.format(port=free_port()))
+    assert result.exit_code == 1
+    assert len(result.stderr.splitlines()) == 1 and "Redis" in result.stderr and "hunter2" not in result.output

@@ -1,0 +1,175 @@
+"""One suite for both stores."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+import pytest
+
+from tests.market import batch, post
+from tests.support import eventually
+from tickerstorm import TickerstormError, Update
+from tickerstorm.records import DeadLetter
+from tickerstorm.signals import bars, rows
+from tickerstorm.store import base
+
+
+def busy_fortnight(seed=1, count=600):
+    """Posts with repeated authors and texts, retweets and shared companies, in time order."""
+    rng = random.Random(seed)
+    return [
+        post(
+            round(rng.uniform(-3, 3), 4),
+            hour,
+            rng.sample(["AAPL", "MSFT", "UMI.BR"], rng.randint(1, 2)),
+            author=f"a{rng.randrange(15)}",
+            text=f"t{rng.randrange(25)}",
+            original_id=rng.choice([None, None, "o1"]),
+        )
+        for hour in sorted(rng.uniform(0, 14 * 24) for _ in range(count))
+    ]
+
+
+def test_a_replayed_batch_changes_nothing(open_market, store_url):
+    market, posts = open_market(store_url), [post(1), post(-1, companies=("AAPL", "MSFT"))]
+    for _ in range(2):
+        entries, fates = market.publisher.admit("the-batch", batch(posts))
+        market.publisher.publish(entries)
+        assert fates == market.store.counts() == {"scored": 2}
+        assert (market["AAPL"].mentions, market["AAPL"].seq) == (2, 1)
+
+
+def test_rows_that_were_admitted_and_never_committed_are_committed_by_a_rerun(open_market, store_url):
+    market = open_market(store_url)
+    market.publisher.admit("died", batch([post(1, hour=1, id="1", text="same")]))
+    assert market.feed([post(1, hour=30, id="1", text="same")]) == {"duplicate": 1}
+    assert (market["AAPL"].mentions, market["AAPL"].as_of.hour) == (1, 1)
+
+
+def test_the_first_version_of_a_post_stands(open_market, store_url):
+    market = open_market(store_url)
+    market.feed([post(1, id="1"), post(-2, id="1")])
+    market.feed([post(-3, hour=48, companies=("AAPL", "MSFT"), id="1")])
+    assert [(u.company, u.score, u.mentions) for u in market.store.latest()] == [("AAPL", 1, 1)]
+    assert market.store.counts() == {"scored": 1, "duplicate": 2}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_figures_and_bars_do_not_depend_on_order_batching_or_store(open_market, store_url, seed):
+    posts = busy_fortnight(seed)
+    in_order, shuffled = open_market(), open_market(store_url)
+    in_order.feed(posts)
+    shuffled.feed(random.Random(seed).sample(posts * 2, 2 * len(posts)), size=7 + 40 * seed)
+    assert in_order["AAPL"].z is not None and in_order["AAPL"].buzz is not None
+    assert shuffled.figures() == in_order.figures()
+
+
+def test_parallel_writers_lose_nothing_and_number_updates_one_by_one(open_market, store_url):
+    posts = busy_fortnight()
+    alone, writers = open_market(), [open_market(store_url) for _ in range(4)]
+    alone.feed(posts)
+    with ThreadPoolExecutor(4) as pool:
+        # Each post is given to two writers.
+        writing = [pool.submit(writer.feed, posts[n % 2 :: 2], 9) for n, writer in enumerate(writers)]
+        while not all(future.done() for future in writing):
+            assert all(update.mentions >= update.positive for update in writers[0].store.latest())
+        for future in writing:
+            future.result()
+    writers[0].publisher.tidy()
+    assert writers[0].figures() == alone.figures()
+    assert writers[0].store.counts() == {"scored": len(posts), "duplicate": len(posts)}
+    updates = [msgspec.json.decode(data, type=Update) for _, data in writers[0].store.read("updates", "", 10_000)]
+    assert [u.seq for u in updates if u.company == "AAPL"] == list(range(1, writers[0]["AAPL"].seq + 1))
+
+
+def test_past_the_row_limit_old_days_fold_into_bars_and_their_posts_are_too_late(open_market, store_url):
+    posts = busy_fortnight()
+    unbounded, bounded = open_market(), open_market(store_url, max_rows=150)
+    unbounded.feed(posts)
+    for start in range(0, len(posts), 50):
+        bounded.feed(posts[start : start + 50])
+    assert 0 < len(list(rows.between(bounded.store, None, 0, 2**50))) <= 150
+    assert bounded.feed([posts[0], post(3, hour=1)]) == {"too-late": 2}
+    assert bounded.store.texts([posts[0].entries.copy().popitem()[1].row.post_id]) == {}
+    assert bounded.figures()[0] == unbounded.figures()[0]
+    assert bounded.figures()[1]["day"] == unbounded.figures()[1]["day"]
+
+
+def test_the_newest_day_is_never_folded(open_market, store_url):
+    market = open_market(store_url, max_rows=2)
+    market.feed([post(hour=1) for _ in range(5)])
+    assert market.feed([post(hour=2)]) == {"scored": 1}
+
+
+def test_a_commit_drafted_before_a_fold_does_not_bring_the_day_back(open_market, store_url):
+    market = open_market(store_url, max_rows=1)
+    entries, _ = market.publisher.admit("slow", batch([post(hour=1)]))
+    market.feed([post(hour=2), post(hour=30)])
+    market.publisher.publish(entries)
+    assert list(market.store.rows_per_day().values()) == [1]
+
+
+def test_bars_past_their_retention_go(open_market, store_url):
+    market = open_market(store_url, minute_retention_days=1, hour_retention_days=3)
+    market.feed([post(hour=24 * day) for day in range(10)], size=1)
+    assert [len(list(bars.history(market.store, "AAPL", interval))) for interval in bars.SPAN_MS] == [2, 4, 10]
+
+
+def test_a_deletion_removes_the_text_for_good_and_leaves_the_figures(open_market, store_url):
+    market, first = open_market(store_url), post(2, id="1", text="regret")
+    market.feed([first])
+    assert b"regret" in market.store.texts(["1"])["1"]
+    assert market.feed([], deleted=["1", "2"]) == {"deletion": 2}
+    market.feed([first, post(2, id="2"), post(2, text="regret", original_id="1")])
+    assert market.store.texts(["1", "2"]) == {}
+    assert (market["AAPL"].score, market["AAPL"].mentions) == (2, 3)
+
+
+def test_text_expires(open_market, store_url):
+    market = open_market(store_url, text_retention_s=1)
+    market.feed([post(id="1")])
+    assert eventually(lambda: not market.store.texts(["1"]))
+    assert market["AAPL"].mentions == 1
+
+
+def test_a_store_refuses_a_writer_of_another_mode_unless_told_to_take_it(open_market, store_url):
+    open_market(store_url, mode="demo").feed([post()])
+    with pytest.raises(TickerstormError, match=r"demo mode.*--take-store"):
+        open_market(store_url, mode="live").feed([post()])
+    taker = open_market(store_url, mode="live", take_store=True)
+    taker.feed([post()])
+    assert (taker["AAPL"].mode, taker["AAPL"].mentions) == ("live", 2)
+
+
+def test_a_store_of_a_later_format_is_refused(open_market, store_url):
+    market = open_market(store_url)
+    market.feed([post()])
+    assert market.store.header().format == 1
+    market.store._amend({"format": "2"})
+    with pytest.raises(TickerstormError, match="format 2"):
+        market.store.header()
+
+
+def test_dead_letters_are_capped(open_market, store_url, monkeypatch):
+    monkeypatch.setitem(base.STREAM_CAPS, "dead-letters", 10)
+    market, poisoned = open_market(store_url), batch([])
+    poisoned.tally.dead = [DeadLetter(str(n), "2026-03-02T00:00:00Z", "sentiment", "ValueError()") for n in range(500)]
+    market.publisher.admit("b", poisoned)
+    assert market.store.counts() == {"dead-letter": 500}
+    # Redis trims in whole nodes of 100.
+    assert 10 <= len(market.store.newest("dead-letters", 1000)) <= 110
+
+
+def test_notes_are_set_and_dropped_by_book(open_market, store_url):
+    store = open_market(store_url).store
+    store.write_notes("a", {"x": "1", "y": "é"})
+    store.write_notes("a", {"z": "3"}, drop=["x"])
+    assert (store.notes("a"), store.notes("b")) == ({"y": "é", "z": "3"}, {})
+
+
+def test_odd_ids_and_authors_are_only_text(open_market, store_url):
+    market, odd = open_market(store_url), '\'); DROP TABLE cells; -- \0 "é" 🚀 *'
+    for _ in range(2):
+        market.feed([post(id=odd, author=odd, text=odd), post(id="2", author=odd, text="other")])
+    assert market["AAPL"].mentions == 2
+    assert set(market.store.texts([odd])) == {odd}
