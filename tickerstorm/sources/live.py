@@ -54,7 +54,7 @@ class LiveSource(ABC):
         self._buffer.close()
         self._interrupt()
         if self._reader.is_alive():
-            self._reader.join(0.8)
+            self._reader.join(0.3)
 
     @abstractmethod
     def _read(self) -> None:

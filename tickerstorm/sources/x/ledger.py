@@ -60,8 +60,10 @@ class Ledger:
     def save(self, record: Spending | Backoff) -> None:
         self._note(type(record).__name__.lower(), record)
 
-    def spool(self, number: int, post: Post) -> None:
+    def spool(self, number: int, post: Post, spending: Spending) -> None:
+        """Saves a post in the same write as its cost, so that a kill never leaves one without the other."""
         with self._changed:
+            self.save(spending)
             self._spooled.append(number)
             self._note(f"{_POST}{number}", post)
 
@@ -78,7 +80,7 @@ class Ledger:
             return self._changed.wait_for(lambda: not self._pending and not self._writing, timeout_s)
 
     def close(self) -> None:
-        if not self.flush(0.8):
+        if not self.flush(0.6):
             log.warning("The store did not take the last of X's posts and spending, so they may be lost.")
         with self._changed:
             self._closed = True

@@ -213,15 +213,13 @@ class XSource(LiveSource):
             # A post that cannot be read was still delivered.
             if b'"data"' in line:
                 self._budget.charge(self._payers(item, line), now)
-                self._ledger.save(self._budget.spending)
-            if not isinstance(item, Post):
-                self._buffer.drop(item.reason if isinstance(item, Dropped) else "not-a-post")
-            elif item.created_at.timestamp() > now + FUTURE_S:
-                self._buffer.drop("future")
-            else:
+            if isinstance(item, Post) and item.created_at.timestamp() <= now + FUTURE_S:
                 self._number += 1
-                self._ledger.spool(self._number, item)
+                self._ledger.spool(self._number, item, self._budget.spending)
                 self._buffer.put(item, self._number)
+            else:
+                self._ledger.save(self._budget.spending)
+                self._buffer.drop(item.reason if isinstance(item, Dropped) else "future")
         if not items:
             self._buffer.drop("not-a-post")
             if interruption := from_body(str(errors)):
