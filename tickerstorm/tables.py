@@ -7,6 +7,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -21,7 +22,9 @@ Line = tuple[int, str | None]
 """A line's number, from 1, and its text, or None if it was too long to hold."""
 
 Columns = Mapping[str, Sequence[str]]
-"""Each wanted column's name, with the other headers that mean the same, the most fitting first."""
+"""Each wanted column's name, with the other headers that mean the same, the most fitting first.
+
+The name itself fits best, unless it is placed among the others."""
 
 Required = Sequence[str | tuple[str, ...]]
 """The columns that a header must have. A tuple asks for any one of its members."""
@@ -54,19 +57,30 @@ class Header(NamedTuple):
 
 def read_table(path: str | os.PathLike[str], columns: Columns, required: Required) -> Iterator[Row]:
     """The rows of a file. A missing file, a missing header or a row that cannot be read raises `TickerstormError`."""
+    with open_lines(path) as lines:
+        header = find_header(lines, columns, required)
+        if header is None:
+            wanted = " and ".join(need if isinstance(need, str) else " or ".join(need) for need in required)
+            raise TickerstormError(f"{path} has no header that names {wanted}: add one, and save it as UTF-8 CSV.")
+        yield from sound(rows(lines, header, columns), path)
+
+
+@contextmanager
+def open_lines(path: str | os.PathLike[str]) -> Iterator[Iterator[Line]]:
+    """A file's numbered lines. A file that cannot be read raises `TickerstormError`."""
     try:
         with Path(path).expanduser().open(encoding="utf-8-sig", errors="surrogateescape", newline="") as stream:
-            lines = numbered_lines(stream)
-            header = find_header(lines, columns, required)
-            if header is None:
-                wanted = " and ".join(need if isinstance(need, str) else " or ".join(need) for need in required)
-                raise TickerstormError(f"{path} has no header that names {wanted}: add one, and save it as UTF-8 CSV.")
-            for row in rows(lines, header, columns):
-                if row.fault:
-                    raise TickerstormError(f"{path}, line {row.line}: {row.fault}.")
-                yield row
+            yield numbered_lines(stream)
     except OSError as error:
         raise TickerstormError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def sound(found: Iterable[Row], path: str | os.PathLike[str]) -> Iterator[Row]:
+    """The rows up to the first with a fault, which raises `TickerstormError`."""
+    for row in found:
+        if row.fault:
+            raise TickerstormError(f"{path}, line {row.line}: {row.fault}.")
+        yield row
 
 
 @functools.lru_cache(maxsize=256)
@@ -134,7 +148,7 @@ def _header(text: str, separator: str, columns: Columns) -> Header:
     keys = [column_key(title[:100]) for title in titles]
     places = {}
     for name, others in columns.items():
-        for key in map(column_key, (name, *others)):
+        for key in map(column_key, others if name in others else (name, *others)):
             if key in keys:
                 places[name] = keys.index(key)
                 break

@@ -76,7 +76,7 @@ class FileSource:
         self._first_post: tuple[datetime, float] | None = None
         self._count = self._resume_at = self._bytes_read = 0
         self._fault: TickerstormError | None = None
-        self.finished = False
+        self._finished = False
 
     def start(self, position: str | None) -> None:
         if self._piped:
@@ -86,11 +86,11 @@ class FileSource:
 
     def poll(self, limit: int, wait_s: float) -> Batch | None:
         builder = BatchBuilder(limit)
-        if not self._fault and not self.finished:
+        if not self._fault and not self._finished:
             try:
                 self._fill(builder, time.monotonic() + wait_s)
             except StopIteration:
-                self.finished = True
+                self._finished = True
             except TickerstormError as error:
                 self._fault = error
         if builder:
@@ -102,14 +102,18 @@ class FileSource:
     def committed(self, position: str) -> None:
         """A file needs no acknowledgement."""
 
+    @property
+    def finished(self) -> bool:
+        return self._finished
+
     def health(self) -> SourceHealth:
         total = sum(found.size or 0 for found in self._inputs)
         figures = (
-            {} if self._piped else {"progress": 1.0 if self.finished else min(1.0, self._bytes_read / (total or 1))}
+            {} if self._piped else {"progress": 1.0 if self._finished else min(1.0, self._bytes_read / (total or 1))}
         )
         if self._fault:
             return SourceHealth(self.name, "failed", str(self._fault), figures)
-        return SourceHealth(self.name, "finished" if self.finished else "running", figures=figures)
+        return SourceHealth(self.name, "finished" if self._finished else "running", figures=figures)
 
     def close(self) -> None:
         if self._pipe:

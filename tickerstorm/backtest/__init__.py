@@ -1,0 +1,1 @@
+"""Runs the live code over recordings, and compares its signals with daily prices."""

@@ -1,0 +1,92 @@
+"""A backtest's findings, as `backtest --json` prints them."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+import pandas as pd
+from msgspec import Struct
+
+from tickerstorm.backtest import alerts
+from tickerstorm.backtest.market import Market
+from tickerstorm.backtest.statistics import Correlation, correlate
+from tickerstorm.errors import TickerstormError
+from tickerstorm.records import Alert
+
+MIN_MENTIONS = 3
+
+COMPARISONS = {
+    "same_day": ("score", "return", "Day's score and that day's return"),
+    "next_day": ("score", "next_return", "Day's score and the next day's return"),
+    "closing_same_day": ("closing_score", "return", "Closing score and that day's return"),
+    "closing_next_day": ("closing_score", "next_return", "Closing score and the next day's return"),
+    "buzz_same_day": ("buzz", "volume", "Closing buzz and that day's volume"),
+    "buzz_next_day": ("buzz", "next_volume", "Closing buzz and the next day's volume"),
+}
+"""Each correlation's name, with its signal, its outcome and its title."""
+
+
+class Year(Struct, frozen=True):
+    year: int
+    same_day: Correlation
+    next_day: Correlation
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    same_day_ic: float | None
+    next_day_ic: float | None
+    company_days: int
+    companies: int
+    first_day: date
+    last_day: date
+    min_mentions: int
+    market_adjusted: bool
+    scorer: str
+    correlations: dict[str, Correlation]
+    years: list[Year]
+    alert_returns: list[alerts.AlertReturns]
+    usual_return_size: float
+    """The mean return of a company-day without regard to sign, to set beside that of an alert's day."""
+    strongest_alerts: list[alerts.DatedAlert]
+    inputs: dict[str, int]
+    """What became of the recordings' inputs."""
+    unknown_tickers: list[str]
+
+
+def summarise(
+    days: pd.DataFrame,
+    fired: Iterable[Alert],
+    market: Market,
+    scorer: str,
+    inputs: Mapping[str, int],
+    min_mentions: int,
+) -> Result:
+    """`days` holds the company-days that count. Alerts count from the first of them to the last."""
+    if days.empty:
+        raise TickerstormError(
+            f"No company has {min_mentions} or more mentions on a day with a return: "
+            "check that the posts and prices cover the same companies and days, or lower --min-mentions."
+        )
+    first_day, last_day = days["day"].min().date(), days["day"].max().date()
+    correlations = {name: correlate(days, signal, outcome) for name, (signal, outcome, _) in COMPARISONS.items()}
+    placed = [found for found in alerts.place(fired, market) if first_day <= found.dated.day <= last_day]
+    return Result(
+        same_day_ic=correlations["same_day"].ic,
+        next_day_ic=correlations["next_day"].ic,
+        company_days=len(days),
+        companies=int(days["company"].nunique()),
+        first_day=first_day,
+        last_day=last_day,
+        min_mentions=min_mentions,
+        market_adjusted=market.adjusted,
+        scorer=scorer,
+        correlations=correlations,
+        years=[
+            Year(int(year), correlate(part, "score", "return"), correlate(part, "score", "next_return"))
+            for year, part in days.groupby(days["day"].dt.year)
+        ],
+        alert_returns=alerts.returns_around(placed),
+        usual_return_size=round(float(days["return"].abs().mean()), 4),
+        strongest_alerts=alerts.strongest(placed),
+        inputs=dict(sorted(inputs.items())),
+        unknown_tickers=market.unknown_tickers,
+    )

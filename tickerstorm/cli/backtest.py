@@ -1,0 +1,80 @@
+"""`tickerstorm backtest`."""
+
+from pathlib import Path
+
+import click
+import msgspec
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from tickerstorm.backtest import wording
+from tickerstorm.backtest.result import MIN_MENTIONS, Result
+from tickerstorm.backtest.run import run_backtest
+from tickerstorm.cli.options import SCORING, json_flag, with_settings
+from tickerstorm.errors import TickerstormError
+from tickerstorm.settings import Settings
+from tickerstorm.terminal import printable
+
+
+@click.command()
+@click.argument("posts", nargs=-1, required=True)
+@click.option(
+    "--prices", metavar="FILE", multiple=True, required=True, help="Daily prices as CSV, or a folder. May be repeated."
+)
+@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Also write an HTML report with plots.")
+@click.option(
+    "--min-mentions",
+    type=click.IntRange(1),
+    default=MIN_MENTIONS,
+    metavar="N",
+    help=f"The fewest mentions for a company's day to count (default: {MIN_MENTIONS}).",
+)
+@click.option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Score in N processes.")
+@json_flag
+@with_settings(*SCORING, "date_order", "store")
+def backtest(
+    settings: Settings,
+    posts: tuple[str, ...],
+    prices: tuple[str, ...],
+    report: Path | None,
+    min_mentions: int,
+    jobs: int,
+    as_json: bool,
+) -> None:
+    """Score recorded POSTS with the live code, and compare each company's days with its prices."""
+    if report and not report.parent.is_dir():
+        raise TickerstormError(f"Cannot write {report}: there is no folder {report.parent}.")
+    errors = Console(stderr=True)
+    with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+        task = progress.add_task("Scoring", total=1)
+        found = run_backtest(
+            posts, prices, settings, min_mentions, jobs, lambda done: progress.update(task, completed=done)
+        )
+    if as_json:
+        click.echo(msgspec.json.encode(found.result))
+    else:
+        _print(found.result)
+    if report:
+        from tickerstorm.backtest.report import html_report
+
+        try:
+            report.write_text(html_report(found), encoding="utf-8")
+        except OSError as error:
+            raise TickerstormError(f"Cannot write {report}: {error.strerror}.") from None
+
+
+def _print(result: Result) -> None:
+    console = Console()
+    for sentence in wording.summary(result):
+        console.print(Text(printable(sentence)))
+    for found in wording.tables(result):
+        table = Table(title=found.title, title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for place, heading in enumerate(found.header):
+            table.add_column(heading, justify="right" if place else "left", overflow="fold")
+        for row in found.rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        console.print()
+        console.print(table)
