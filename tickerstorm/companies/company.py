@@ -19,14 +19,15 @@ class Company(Struct, frozen=True, gc=False):
     name: str
     exchange: str = "XNYS"
     tags: tuple[str, ...] = ()
-    """`known` for a much talked-about company, `index` for the BEL 20, AEX and CAC 40, `broker` and `outlet`."""
+    """`known` if much talked about, `index` in the BEL 20, AEX or CAC 40, `bare` if its ticker is no word in any
+    language, `broker` and `outlet`."""
     cashtags: tuple[str, ...] = ()
     """Without the dollar sign, the most usual first."""
     names: tuple[str, ...] = ()
     """A name that starts with `@` is a handle."""
     products: tuple[str, ...] = ()
     marks: dict[str, str] = {}
-    """The marks of those names and products that have any."""
+    """The marks of those names, products and cashtags (here with the dollar sign) that have any."""
     about: str = ""
     """A user's own words for what the company does."""
 
@@ -37,7 +38,8 @@ class Company(Struct, frozen=True, gc=False):
     def row(self) -> list[str]:
         """The cells under `COLUMNS`."""
         names, products = ("|".join(s + self.marks.get(s, "") for s in kind) for kind in (self.names, self.products))
-        return [self.id, self.name, self.exchange, "|".join(self.tags), "|".join(self.cashtags), names, products]
+        cashtags = "|".join(tag + self.marks.get(f"${tag}", "") for tag in self.cashtags)
+        return [self.id, self.name, self.exchange, "|".join(self.tags), cashtags, names, products]
 
 
 def from_row(id: str, name: str, exchange: str, tags: str, cashtags: str, names: str, products: str) -> Company:
@@ -48,19 +50,19 @@ def from_row(id: str, name: str, exchange: str, tags: str, cashtags: str, names:
         name,
         exchange,
         tuple(tags.split("|")) if tags else (),
-        tuple(cashtags.split("|")) if cashtags else (),
+        _unmarked(cashtags, marks, "$") if cashtags else (),
         _unmarked(names, marks) if names else (),
         _unmarked(products, marks) if products else (),
         marks,
     )
 
 
-def _unmarked(cell: str, marks: dict[str, str]) -> tuple[str, ...]:
+def _unmarked(cell: str, marks: dict[str, str], sign: str = "") -> tuple[str, ...]:
     spellings = []
     for marked in cell.split("|"):
         spelling = marked.rstrip(MARKS)
         if spelling != marked:
-            marks[spelling] = marked[len(spelling) :]
+            marks[sign + spelling] = marked[len(spelling) :]
         spellings.append(spelling)
     return tuple(spellings)
 

@@ -1,27 +1,113 @@
-"""Finds the companies that a text names."""
+"""Finds the companies that a post is about."""
 
 import re
 
+from tickerstorm.companies import roles, senses
+from tickerstorm.companies.cashtags import CASHTAG, LISTING, Cashtags
+from tickerstorm.companies.names import NameIndex, Naming
 from tickerstorm.companies.registry import load_registry
+from tickerstorm.companies.words import fold
 from tickerstorm.records import Link, Via
 from tickerstorm.settings import Settings
 
-_TOKEN = re.compile(r"(?<![\w/.])\$?[A-Za-z]+(?:\.[A-Z]{1,2}\b)?")
+Span = tuple[int, int]
+Found = dict[str, list[Span]]
+
+_DOLLAR_IN_ADDRESS = re.compile(r"(?:://|\.[a-z]{2,6}/)\S*")
+_ADDRESS_SIGNS = "/=?&#:-,+("
 
 
 class Linker:
+    """Links texts to companies by cashtag, name and product. A text's links depend on nothing but that text."""
+
     def __init__(self, settings: Settings) -> None:
-        self._registry = load_registry(settings)
-        self._names = {n.lower(): c.id for c in self._registry for n in c.names}
+        registry = load_registry(settings)
+        self._cashtags = Cashtags(registry)
+        self._names = NameIndex(registry)
+        self._outlets = {company.id for company in registry if "outlet" in company.tags}
+        self._sources = self._outlets | {company.id for company in registry if "broker" in company.tags}
 
     def might_name(self, text: str) -> bool:
-        return bool(self.link(text))
+        """False for most texts that name no company, and never for one that `link` would link."""
+        if ("$" in text and CASHTAG.search(text)) or self._names.openings(text, fold(text).split()):
+            return True
+        return ":" in text and any(self._cashtags.listings(text))
 
     def link(self, text: str) -> list[Link]:
-        found: dict[str, tuple[Via, list[tuple[int, int]]]] = {}
-        for match in _TOKEN.finditer(text):
-            word = match[0]
-            company = self._registry.cashtags.get(word[1:].upper()) if word[0] == "$" else self._names.get(word.lower())
+        """One link per company, in the order in which the text first names them."""
+        folded = fold(text)
+        words = folded.split()
+        openings = self._names.openings(text, words)
+        listed = ":" in text and LISTING.search(text)
+        if not (openings or listed or "$" in text):
+            return []
+
+        namings = self._names.find(text, folded, words, openings) if openings else []
+        found = self._by_cashtag(text, words, namings) if "$" in text else {}
+        vias: dict[str, Via] = {}
+        if listed:
+            self._add_listings(text, found)
+        if namings:
+            self._add_names(text, words, namings, found, vias)
+        if not self._sources.isdisjoint(found):
+            self._drop_sources(text, found)
+        if namings or listed:
+            links = [Link(company, vias.get(company, "cashtag"), tuple(sorted(s))) for company, s in found.items()]
+            return sorted(links, key=lambda link: link.spans) if len(links) > 1 else links
+        return [Link(company, "cashtag", tuple(spans)) for company, spans in found.items()]
+
+    def _by_cashtag(self, text: str, words: list[str], namings: list[Naming]) -> Found:
+        matches = list(CASHTAG.finditer(text))
+        if "/" in text and any(text[match.start() - 1] in _ADDRESS_SIGNS for match in matches):
+            matches = list(CASHTAG.finditer(_DOLLAR_IN_ADDRESS.sub(lambda address: " " * len(address[0]), text)))
+        found: Found = {}
+        sure = self._cashtags.sure
+        settled: dict[str, str | None] = {}
+        for match in matches:
+            span = match.span()
+            company = sure.get(match[0])
+            if company is None and (tag := self._cashtags.read(match[0])):
+                span = span[0], span[0] + 1 + len(tag)
+                company = sure.get(f"${tag}")
+                if company is None and tag not in settled:
+                    if not settled:
+                        context, named = set(words), {naming.spelling.company.id for naming in namings}
+                        stocks = sum([other[0] in sure for other in matches])
+                    settled[tag] = self._cashtags.settle(tag, context, named, stocks)
+                company = company or settled[tag]
             if company:
-                found.setdefault(company, ("cashtag" if word[0] == "$" else "name", []))[1].append(match.span())
-        return [Link(company, via, tuple(spans)) for company, (via, spans) in found.items()]
+                found.setdefault(company, []).append(span)
+        return found
+
+    def _add_listings(self, text: str, found: Found) -> None:
+        for company, start, end in self._cashtags.listings(text):
+            if text[start - 1] != "$":
+                found.setdefault(company, []).append((start, end))
+
+    def _add_names(
+        self, text: str, words: list[str], namings: list[Naming], found: Found, vias: dict[str, Via]
+    ) -> None:
+        """Adds the names that mean their company. The sure ones go first, since they vouch for the doubtful."""
+        tagged = {start for spans in found.values() for start, _ in spans}
+        if len(namings) > 1:
+            namings = sorted(namings, key=lambda naming: naming.spelling.doubt)
+        for naming in namings:
+            spelling = naming.spelling
+            company = spelling.company.id
+            settled = company in found
+            if naming.start in tagged or roles.is_retweeted(text, naming.start):
+                continue
+            if spelling.doubt and not senses.means_company(text, words, naming, settled, others=bool(found)):
+                continue
+            if spelling.platform and not settled and roles.in_passing(text, words, naming):
+                continue
+            if not settled or (vias.get(company) == "product" and spelling.via != "product"):
+                vias[company] = spelling.via
+            found.setdefault(company, []).append((naming.start, naming.end))
+
+    def _drop_sources(self, text: str, found: Found) -> None:
+        others = len(found) > 1
+        for company in self._sources.intersection(found):
+            outlet = company in self._outlets
+            if any(roles.is_source(text, start, end, outlet, others) for start, end in found[company]):
+                del found[company]

@@ -2,47 +2,160 @@
 
 import functools
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from tickerstorm.companies import tickers
 from tickerstorm.companies.company import DATA, Company, from_row, read_rows
+from tickerstorm.companies.words import key
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 
+_MAX_QUERY_CHARS = 200
+_CLOSE_ENOUGH = 75
+
 
 class Registry:
-    """Companies, the best known first."""
+    """Companies, the best known first. Where two claim a ticker or a name, the earlier one has it."""
 
     def __init__(self, companies: Iterable[Company]) -> None:
         self._companies = {company.id: company for company in companies}
-        self.cashtags = {tag: c.id for c in reversed(self._companies.values()) for tag in c.cashtags}
+        self.cashtags: dict[str, str] = {}
+        """Each ticker in its normal spelling, with its company's id."""
+        self.abroad: dict[str, list[Company]] = {}
+        """Foreign companies by their ticker without its suffix, unless that is their American ticker too."""
+        for company in self:
+            for tag in company.cashtags:
+                self.cashtags.setdefault(tag, company.id)
+                if "." in tag and (root := tickers.home_root(tag)) and root not in company.cashtags:
+                    self.abroad.setdefault(root, []).append(company)
 
     def __iter__(self) -> Iterator[Company]:
         return iter(self._companies.values())
+
+    def __len__(self) -> int:
+        return len(self._companies)
 
     def get(self, company_id: str) -> Company | None:
         return self._companies.get(company_id)
 
     def name(self, company_id: str) -> str:
+        """The everyday name, or the id itself if it is unknown."""
         company = self._companies.get(company_id)
         return company.name if company else company_id
 
     def by_ticker(self, ticker: str) -> str | None:
-        return self.cashtags.get(tickers.normal(ticker).removesuffix(".US"))
+        """The id for a present or former ticker, however it is spelt: `FB`, `brk-a`, `NYSE:UCB`, `EBR:UCB`."""
+        ticker = tickers.normal(ticker)
+        return self.cashtags.get(ticker.removesuffix(".US")) or (ticker if ticker in self._companies else None)
 
-    def search(self, query: str, limit: int = 20) -> list[Company]:
-        return [c for c in self if query.lower() in c.name.lower() or query.upper() in c.cashtags][:limit]
+    def by_name(self, name: str) -> list[Company]:
+        """The companies that go by this name, whatever its case, accents and punctuation."""
+        return self._by_name.get(key(name), [])
 
     def resolve(self, entry: str) -> Company:
-        found = self.by_ticker(entry) or next((c.id for c in self if c.name.lower() == entry.lower()), None)
-        if found is None:
-            raise TickerstormError(f"No company is known as {entry!r}.")
-        return self._companies[found]
+        """The company that a person means by a ticker or a name. An unknown or ambiguous entry is an error."""
+        entry = entry.strip()
+        meant = self._meanings(entry[:_MAX_QUERY_CHARS])
+        if len(meant) == 1:
+            return meant[0]
+        if meant:
+            raise TickerstormError(f"{entry!r} is ambiguous: write {' or '.join(map(self._choice, meant))}.")
+        close = ", ".join(map(self._choice, self.search(entry, limit=3)))
+        advice = f"Did you mean {close}? Otherwise add" if close else "Add"
+        raise TickerstormError(f"No company is known as {entry[:60]!r}. {advice} it to your companies file.")
+
+    def search(self, query: str, limit: int = 20) -> list[Company]:
+        """Companies by ticker, name or product: exact matches, then partial ones, or failing those, near ones."""
+        query = query.strip()[:_MAX_QUERY_CHARS]
+        found = [*self._meanings(query), *self.abroad.get(tickers.normal(query), ())]
+        if wanted := key(query.removeprefix("$")):
+            spellings = self._by_product | self._by_name
+            partial = [name for name in spellings if name.startswith(wanted) or (len(wanted) > 3 and wanted in name)]
+            partial.sort(key=lambda name: (name != wanted, "known" not in spellings[name][0].tags))
+            found += [company for name in partial for company in spellings[name]]
+            found = found or self._near(wanted, spellings)
+        return list({company.id: company for company in found}.values())[:limit]
+
+    def _meanings(self, entry: str) -> list[Company]:
+        ticker = tickers.normal(entry)
+        listed = self.get(self.by_ticker(entry) or "")
+        twins = self.abroad.get(ticker, [])
+        named = [] if entry.startswith("$") else self.by_name(entry)
+        if listed is None:
+            meant = named or twins or self.by_name(_without_legal_form(entry)) or self._by_product.get(key(entry), [])
+            meant = [company for company in meant if "known" in company.tags] or meant
+        elif "known" in listed.tags and not entry.istitle():
+            meant = [listed]
+        else:
+            # A little-known ticker does not win over a famous company that is called the same.
+            rivals = [c for c in named if not entry.isupper() or entry in c.names]
+            rivals += [c for c in twins if "index" in c.tags and "known" not in listed.tags]
+            meant = [*(company for company in rivals if "known" in company.tags), listed]
+        return list({company.id: company for company in meant}.values())
+
+    def _near(self, wanted: str, spellings: dict[str, list[Company]]) -> list[Company]:
+        from rapidfuzz import fuzz, process
+
+        famous = {tag.lower(): [c] for c in self if "known" in c.tags for tag in c.cashtags}
+        choices = famous | spellings
+        close = process.extract(wanted, list(choices), scorer=fuzz.ratio, score_cutoff=_CLOSE_ENOUGH, limit=30)
+        close.sort(key=lambda match: -match[1] - 15 * ("known" in choices[match[0]][0].tags))
+        return [company for name, *_ in close for company in choices[name]]
+
+    def _choice(self, company: Company) -> str:
+        """A spelling that can mean this company alone."""
+        plain = self._meanings(company.id) == [company]
+        spelling = company.id if plain else f"{'NASDAQ' if company.exchange == 'XNAS' else 'NYSE'}:{company.id}"
+        return f"{spelling} ({company.name})"
+
+    @functools.cached_property
+    def _by_name(self) -> dict[str, list[Company]]:
+        return _by_key((company, (company.name, *company.names)) for company in self)
+
+    @functools.cached_property
+    def _by_product(self) -> dict[str, list[Company]]:
+        return _by_key((company, company.products) for company in self)
+
+
+def _by_key(spellings: Iterable[tuple[Company, tuple[str, ...]]]) -> dict[str, list[Company]]:
+    found: dict[str, list[Company]] = {}
+    for company, names in spellings:
+        for name in dict.fromkeys(filter(None, map(key, names))):
+            found.setdefault(name, []).append(company)
+    return found
+
+
+def _without_legal_form(name: str) -> str:
+    from tickerstorm.companies.legal_names import everyday_name
+
+    return everyday_name(name)
 
 
 def load_registry(settings: Settings) -> Registry:
-    return _shipped()
+    """The shipped companies with the user's own. The result is cached until the user's file changes."""
+    if not settings.companies_file:
+        return shipped_registry()
+    path = Path(settings.companies_file).expanduser().absolute()
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise TickerstormError(f"Cannot read the companies file {path}: {error.strerror}.") from None
+    return _with_own(path, status.st_mtime_ns, status.st_size)
 
 
 @functools.cache
-def _shipped() -> Registry:
+def shipped_registry() -> Registry:
     return Registry(from_row(*row) for row in read_rows(DATA / "companies.tsv"))
+
+
+@functools.lru_cache(maxsize=4)
+def _with_own(path: Path, *_version: int) -> Registry:
+    from tickerstorm.companies.own import read_own
+
+    shipped = shipped_registry()
+    own = read_own(path, shipped)
+    changed = {company.id for company in own}
+    # What the user wrote comes first, so that it wins a ticker or a name; what a list adds comes last.
+    written = [company for company in own if "known" in company.tags]
+    listed = [company for company in own if "known" not in company.tags]
+    return Registry([*written, *(company for company in shipped if company.id not in changed), *listed])

@@ -1,0 +1,103 @@
+"""Prints how well and how fast companies are found: `python -m benchmarks.linking`.
+
+The rows on public data need PUBLIC_DATA_DIR.
+"""
+
+import csv
+import gzip
+import json
+import os
+import re
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from tickerstorm.companies import Linker, Registry, load_registry
+from tickerstorm.companies.company import read_rows
+from tickerstorm.settings import Settings
+
+EVERYDAY_NAMES = Path(__file__).parents[1] / "tests/companies/everyday_names_test.tsv"
+AIRLINES = {"Virgin America": "ALK", "United": "UAL", "Southwest": "LUV", "US Airways": "AAL", "American": "AAL"}
+
+Figures = Iterator[tuple[str, str]]
+
+
+def main() -> None:
+    started = time.process_time()
+    linker = Linker(Settings())
+    figures = [("loading", f"{time.process_time() - started:.2f} s"), *everyday_names(linker, EVERYDAY_NAMES)]
+    if folder := os.environ.get("PUBLIC_DATA_DIR"):
+        figures += public_figures(linker, load_registry(Settings()), Path(folder))
+    print("| measure | result |\n| --- | --- |")
+    for measure, result in figures:
+        print(f"| {measure} | {result} |")
+
+
+def companies(linker: Linker, text: str) -> set[str]:
+    return {link.company for link in linker.link(text)}
+
+
+def share(hits: list[bool]) -> str:
+    return f"{sum(hits) / len(hits):.3f} of {len(hits):,}"
+
+
+def everyday_names(linker: Linker, path: Path) -> Figures:
+    results = [(meant == "company", company in companies(linker, text)) for company, meant, text in read_rows(path)]
+    yield "everyday-word names, precision", share([meant for meant, linked in results if linked])
+    yield "everyday-word names, recall", share([linked for meant, linked in results if meant])
+
+
+def public_figures(linker: Linker, registry: Registry, folder: Path) -> Figures:
+    market = [row["text"] for row in rows_of(folder / "market/tweets.jsonl.gz")]
+    ordinary = [row["text"] for name in ("language", "tweets-fr") for row in rows_of(folder / f"dev/{name}.jsonl")]
+    yield "a market tweet", f"{microseconds(linker.link, market):.1f} µs"
+    yield "an ordinary post", f"{microseconds(linker.link, [t for t in ordinary if not linker.link(t)] * 20):.1f} µs"
+    yield "25,000 characters of market tweets", f"{microseconds(linker.link, [' '.join(market)[:25_000]]) / 1e3:.1f} ms"
+
+    with (folder / "market/prices.csv").open(encoding="utf-8") as prices:
+        stocks = {row["Ticker"].replace("-", ".") for row in csv.DictReader(prices)}
+    found = [
+        registry.by_ticker(tag) in companies(linker, text)
+        for text in market
+        for tag in stocks.intersection(re.findall(r"(?<!\w)\$([A-Z]+(?:\.[AB])?)\b", text.upper()))
+    ]
+    yield "cashtags of the market data's 87 stocks found", share(found)
+
+    # A headline that opens with one cashtag is about that company, so its name should be found without the cashtag.
+    headlines = [re.match(r"\$([A-Z]+) - ([^$]+)$", row["text"]) for row in rows_of(folder / "dev/news-en.jsonl")]
+    named = [(registry.by_ticker(match[1]), match[2]) for match in headlines if match]
+    yield "headlines linked by name alone", share([c in companies(linker, text) for c, text in named if c])
+
+    tweets = [row for row in rows_of(folder / "dev/airlines-en.jsonl") if row["airline"] in AIRLINES]
+    yield "tweets to airlines linked", share([AIRLINES[t["airline"]] in companies(linker, t["text"]) for t in tweets])
+    yield from collisions(linker, registry, folder)
+
+
+def collisions(linker: Linker, registry: Registry, folder: Path) -> Figures:
+    """Each tweet is labelled by whether its cashtag means the London company, and not a coin or an American twin."""
+    london = {c.id: tag[:-2] for c in registry for tag in c.cashtags if tag.endswith(".L") and c.exchange == "XLON"}
+    results = []
+    for row in rows_of(folder / "payloads/x-v1-stream-2018.jsonl"):
+        text = row.get("extended_tweet", {}).get("full_text", row["text"])
+        tags, linked = set(re.findall(r"\$([A-Z]+)\b", text.upper())), companies(linker, text)
+        results += [(row["label"] == 1, company in linked) for company, tag in london.items() if tag in tags]
+    yield "bare cashtags of London companies, precision", share([meant for meant, linked in results if linked])
+    yield "bare cashtags of London companies, recall", share([linked for meant, linked in results if meant])
+
+
+def rows_of(path: Path) -> Iterator[dict[str, Any]]:
+    with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as lines:
+        yield from map(json.loads, lines)
+
+
+def microseconds(work: Callable[[str], object], texts: list[str]) -> float:
+    """Processor time for each text."""
+    started = time.process_time()
+    for text in texts:
+        work(text)
+    return (time.process_time() - started) / len(texts) * 1e6
+
+
+if __name__ == "__main__":
+    main()

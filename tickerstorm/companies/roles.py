@@ -1,0 +1,84 @@
+"""Tells a company that a post is about from one that only rates, reports or carries it."""
+
+import re
+
+from tickerstorm.companies import senses, vectors
+from tickerstorm.companies.names import Naming
+from tickerstorm.companies.words import CUES, fold
+
+_REACH_CHARS = 140
+_RETWEET_OF = re.compile(r"\bRT @$")
+_BYLINE_BEFORE = re.compile(r"(?:\w ?[:|]|\s[-–—|~]+|\s\(|\[)\s*@?$")
+_BYLINE_AFTER = re.compile(r"\s*(?:[)\]]|$|https?:|[#$]|\n)")
+_HEADING_AFTER = re.compile(r"[)\]]?\s?:\s")
+_OWN_TICKER = re.compile(r" ?\((?:\w+: ?)?\$?[A-Z.]{1,6}\)")
+_POSSESSIVE = re.compile(r"['’]s\b")
+
+
+def in_passing(text: str, words: list[str], naming: Naming) -> bool:
+    """Whether a platform is only where something was seen: "on YouTube", "my Etsy shop", "#twitch"."""
+    before, behind = senses.neighbours(text, words, naming)
+    if before == "via":
+        return True
+    if behind in CUES["company_after"] or before in CUES["company_before"]:
+        return False
+    labels = text[naming.end : naming.end + 1] == ":" or text[naming.start - 1 : naming.start] in ("#", "(", "|")
+    if before in CUES["passing_before"] or behind in CUES["passing_after"] or before in CUES["passing_french"]:
+        needed = 1.6
+    elif before in CUES["noun_before"] or (labels and (naming.spelling.via == "product" or naming.spelling.doubt)):
+        needed = 0.7
+    else:
+        return False
+    nearby = senses.context(words, naming)
+    market = vectors.closeness(vectors.vector("+market"), nearby)
+    return 1.7 * market + 0.8 * vectors.closeness(vectors.of_company(naming.spelling.company), nearby) < needed
+
+
+def is_retweeted(text: str, start: int) -> bool:
+    """Whether this is the handle of "RT @name:", which gives the author."""
+    return text[start - 1 : start] == "@" and bool(_RETWEET_OF.search(text[max(start - 5, 0) : start]))
+
+
+def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bool:
+    """Whether the broker or outlet at `text[start:end]` gives an opinion or a report, instead of being its subject.
+
+    `others` is whether the post names another company.
+    """
+    left, right = text[max(start - _REACH_CHARS, 0) : start], text[end : end + _REACH_CHARS]
+    if ticker := _OWN_TICKER.match(right):
+        right = right[ticker.end() :]
+    earlier = fold(left).split()
+    later = [word for word in fold(right).split() if word[0] != "$" and word not in CUES["firm_suffix"]]
+    before, (behind, second, *_) = earlier[-1] if earlier else "", [*later, "", ""]
+    if left.rstrip()[-1:] in (".", "!", "?", ",", ";"):
+        before = ""
+    rating = not (CUES["rating"].isdisjoint(later[:14]) and CUES["rating"].isdisjoint(earlier[-16:]))
+
+    if before in CUES["quoting_before"] and (before in ("via", "per") or behind not in CUES["will"]):
+        return not _POSSESSIVE.match(right)
+    if earlier[-2:] == ["according", "to"] or (before in CUES["source_before"] and (rating or outlet)):
+        return True
+    if right.lstrip()[:1] not in (".", "!", "?", ";") and _opines(behind, second, later, rating, others or outlet):
+        return True
+    if before in CUES["staff"] or earlier[-2:-1] and earlier[-2] in CUES["staff"] and before in CUES["source_before"]:
+        return True
+    byline = _BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right) and text[start] != "$"
+    return bool(byline or _HEADING_AFTER.match(right) and text[start] != "$") and (others or outlet)
+
+
+def _opines(behind: str, second: str, later: list[str], rating: bool, about_another: bool) -> bool:
+    """Whether the words after a broker's name make it the one who speaks."""
+    if behind in CUES["staff"]:
+        return True
+    if behind in CUES["rated"]:
+        return bool(second) and second not in CUES["passive_after"]
+    if behind in CUES["rates"]:
+        return second not in CUES["own"]
+    if second in CUES["own"]:
+        return rating and behind in CUES["adjusts"] and second in ("its", "son", "sa", "zijn", "haar")
+    if behind in CUES["adjusts"]:
+        # "cuts jobs" is its own news; "cuts Nike to sell" is not.
+        return CUES["own_news"].isdisjoint(later[1:4]) and (rating or about_another)
+    if behind in CUES["says"]:
+        return (about_another or rating) and CUES["own_news"].isdisjoint(later[1:4])
+    return about_another and (behind in CUES["stance"] or second in CUES["stance"] or second in CUES["staff"])

@@ -1,0 +1,112 @@
+"""Decides whether a name that is also an everyday word means the company."""
+
+import re
+
+from tickerstorm.companies import vectors
+from tickerstorm.companies.names import Naming
+from tickerstorm.companies.words import CUES
+
+WINDOW_WORDS = 25
+
+# Evidence is counted in telling words: a name is linked when the sum is above 0.
+# By degree of doubt, the start that a name gets from how it is written.
+_MID_SENTENCE_CAPITAL = (0.0, 1.0, -0.45, -2.4)
+_ANY_CAPITAL = (0.0, 0.5, -0.7, -2.6)
+_LOWER_CASE = (0.0, -0.6, -1.4, -9.0)
+_LITTLE_KNOWN = -0.45
+_COMPANY_CUE = 3.2
+_ACT_CUE = 1.1
+_FIRM_CUE = 0.7
+_NOUN_CUE = -0.7
+_PART_OF_LONGER_NAME = -1.3
+_BESIDE_OTHER_COMPANY = 0.6
+_MOST_FROM_MARKET = 1.8
+_MOST_FROM_COMPANY = 2.4
+_OTHER_MEANING = 1.3
+_OTHER_SUBJECTS = 0.6
+
+_LOWER_CASE_WORD = re.compile(r" [a-zà-ÿ]{4}|^[a-z]| (?:is|was|are|has|de|le|la|het|een) ")
+_NEXT_IS_CAPITAL = re.compile(r"[ -][A-Z][a-zà-ÿ]")
+
+
+def neighbours(text: str, words: list[str], naming: Naming) -> tuple[str, str]:
+    """The words straight before and after a name, past a possessive; "" where punctuation comes between."""
+    start, end, after = naming.start, naming.end, naming.after
+    start -= text[start - 1 : start] in ("@", "#")
+    joined = naming.first and start > 1 and text[start - 1] in " '’-" and text[start - 2].isalnum()
+    if text[end : end + 1] in ("'", "’") and words[after : after + 1] == ["s"]:
+        end, after = end + 2, after + 1
+    follows = after < len(words) and text[end] in " -" and text[end + 1].isalnum()
+    return words[naming.first - 1] if joined else "", words[after] if follows else ""
+
+
+def context(words: list[str], naming: Naming) -> set[str]:
+    """The words around a name, which never vouches for itself."""
+    nearby = set(words[max(naming.first - WINDOW_WORDS, 0) : naming.after + WINDOW_WORDS])
+    return nearby.difference(naming.spelling.words)
+
+
+def means_company(text: str, words: list[str], naming: Naming, settled: bool, others: bool) -> bool:
+    """`settled` if the post surely names this company elsewhere; `others` if it surely names another."""
+    spelling, start = naming.spelling, naming.start
+    name = "_".join(spelling.words)
+    other_meaning = vectors.vector(name)
+    before, behind = neighbours(text, words, naming)
+    if f"{before}_{name}" in other_meaning or f"{name}_{behind}" in other_meaning:
+        return False
+    written = text[start : naming.end]
+    if spelling.text.isascii() and not written.replace("’", "'").isascii():
+        return False
+    company = spelling.company
+    known = "known" in company.tags
+    if settled or (known and spelling.via == "name" and text[start - 1 : start] == "@" and spelling.doubt < 3):
+        return True
+    if company.cashtags and f"({company.cashtags[0]})" in text[naming.end : naming.end + 40]:
+        return True
+
+    nearby = context(words, naming)
+    own = vectors.of_company(company)
+    evidence = _from_writing(text, words, naming, before, behind in own) + _from_cues(before, behind, spelling.doubt)
+    evidence += min(vectors.closeness(own, nearby), _MOST_FROM_COMPANY)
+    if spelling.doubt < 3:
+        # Market talk has "target" and "ups" in it too, so it says little for a name without its capital.
+        most = _MOST_FROM_MARKET / 3 if other_meaning and written.islower() else _MOST_FROM_MARKET
+        evidence += min(vectors.closeness(vectors.vector("+market"), nearby), most)
+        evidence += _BESIDE_OTHER_COMPANY * others + _LITTLE_KNOWN * (not known)
+    if other_meaning:
+        return evidence > _OTHER_MEANING * vectors.closeness(other_meaning, nearby)
+    return evidence > _OTHER_SUBJECTS * vectors.closeness(vectors.vector("+everyday"), nearby)
+
+
+def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_word_follows: bool) -> float:
+    """A capital tells most in the middle of a sentence, and nothing good beside another one: Harrison Ford."""
+    spelling, start, end = naming.spelling, naming.start, naming.end
+    written, doubt = text[start:end], spelling.doubt
+    if spelling.text.isupper():
+        capitalised = written.isupper()
+    else:
+        capitalised = not written.islower() and (len(spelling.words) == 1 or not written[1:].islower())
+        capitalised |= written == spelling.text
+    if not capitalised:
+        return _LOWER_CASE[doubt] + 0.4 * (text[start - 1 : start] == "#")
+    if not _LOWER_CASE_WORD.search(text[max(start - 80, 0) : end + 80]):
+        return _ANY_CAPITAL[doubt]
+    evidence = (_MID_SENTENCE_CAPITAL if before else _ANY_CAPITAL)[doubt]
+    if before and text[start - 1 - len(before) : start - 1].istitle() and not _opens_sentence(before):
+        return evidence + _PART_OF_LONGER_NAME
+    famous = doubt == 1 and "known" in spelling.company.tags
+    if not famous and not own_word_follows and _NEXT_IS_CAPITAL.match(text, end):
+        evidence += _PART_OF_LONGER_NAME * (words[naming.after] not in CUES["company_after"])
+    return evidence
+
+
+def _opens_sentence(word: str) -> bool:
+    return word in CUES["openers"] or word in CUES["noun_before"] or word in vectors.vector("+market")
+
+
+def _from_cues(before: str, behind: str, doubt: int) -> float:
+    if behind in CUES["company_after"] or before in CUES["company_before"]:
+        return _COMPANY_CUE
+    if before in CUES["noun_before"]:
+        return _NOUN_CUE * (doubt > 1 or not behind)
+    return _ACT_CUE * (behind in CUES["act_after"]) + _FIRM_CUE * (before in CUES["firm_before"])

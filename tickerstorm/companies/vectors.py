@@ -1,0 +1,42 @@
+"""TF-IDF vectors of the words that go with a company, with the market, and with a name's other meaning."""
+
+import functools
+from collections.abc import Set
+
+from tickerstorm.companies.company import DATA, Company, read_rows
+from tickerstorm.companies.words import fold
+
+Vector = dict[str, float]
+
+
+def closeness(vector: Vector, words: Set[str]) -> float:
+    """The dot product with a set of words. A telling word weighs 1, and a common one less."""
+    # Rounded, since the order of a set, and so of the sum, differs between processes.
+    return round(sum([vector[word] for word in vector.keys() & words]), 4)
+
+
+def of_company(company: Company) -> Vector:
+    shipped = vector(company.id)
+    return shipped | dict.fromkeys(fold(company.about).split(), 1.0) if company.about else shipped
+
+
+@functools.cache
+def vector(subject: str) -> Vector:
+    """The vector of a company id, a `+topic`, or the other meaning of a `$CASHTAG` or a name in lower case."""
+    weights: Vector = {}
+    for item in _rows().get(subject, "").split():
+        if item[0] == "+":
+            weights |= vector(item)
+        else:
+            word, _, weight = item.partition(":")
+            weights[word] = max(float(weight), weights.get(word, 0.0))
+    return weights
+
+
+def has_vector(subject: str) -> bool:
+    return subject in _rows()
+
+
+@functools.cache
+def _rows() -> dict[str, str]:
+    return {row[0]: row[1] for row in read_rows(DATA / "vectors.tsv")}

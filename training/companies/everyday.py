@@ -1,0 +1,49 @@
+"""How common a word is, by wordfreq's figures."""
+
+import functools
+import math
+
+from tickerstorm.companies.company import Company
+from tickerstorm.companies.misspellings import MIN_LETTERS, Misspellings
+from tickerstorm.companies.words import fold, key
+
+KEPT_LANGUAGES = ("en", "fr", "nl")
+OTHER_LANGUAGES = ("de", "es", "pt", "it", "sv", "fi", "pl", "tr", "id", "ca", "fil")
+"""The names are looked for before the language is known, so they must be safe in these too."""
+
+_EVERYDAY_ZIPF = 3.3
+_LOOKALIKE_ZIPF = 1.5
+_TYPO_RARITY = 1.7
+"""A word this much rarer than the name that it looks like, on the Zipf scale, may be a misspelling of it."""
+
+
+@functools.cache
+def frequencies(languages: tuple[str, ...]) -> dict[str, float]:
+    """Each folded word's Zipf frequency, in the language that uses it most."""
+    import wordfreq
+
+    zipf: dict[str, float] = {}
+    for language in languages:
+        for word, share in wordfreq.get_frequency_dict(language).items():
+            if (plain := fold(word)).isalnum():
+                zipf[plain] = max(math.log10(share) + 9, zipf.get(plain, 0.0))
+    return zipf
+
+
+def commonness(word: str) -> float:
+    """A post in another language is dropped later, so a word of its language counts for less."""
+    return max(frequencies(KEPT_LANGUAGES).get(word, 0.0), frequencies(OTHER_LANGUAGES).get(word, 0.0) - 0.7)
+
+
+def word_list(companies: list[Company]) -> list[str]:
+    """The everyday words, and all rarer words and names that must not pass for a famous name misspelt."""
+    kept = frequencies(KEPT_LANGUAGES)
+    words = {word for word, zipf in kept.items() if zipf >= _EVERYDAY_ZIPF and word.isalpha()}
+    famous = {key(name) for company in companies if "known" in company.tags for name in company.names}
+    misspellings = Misspellings(sorted(famous))
+    for word in kept.keys() | frequencies(OTHER_LANGUAGES).keys():
+        if len(word) >= MIN_LETTERS and word.isalpha() and (name := misspellings.nearest(word)):
+            typo = commonness(word) < min(commonness(name) - _TYPO_RARITY + 0.5, 2.4)
+            if commonness(word) >= (_LOOKALIKE_ZIPF if len(name) > 7 else 0.3) and not typo:
+                words.add(word)
+    return sorted(words)
