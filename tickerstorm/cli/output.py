@@ -18,12 +18,7 @@ from tickerstorm.terminal import inert
 def console(stderr: bool = False) -> Console:
     """Shows text as it is, with no markup. Off a terminal it is wide, so that a row stays on one line."""
     stream = sys.stderr if stderr else sys.stdout
-    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160)
-
-
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=None if stream.isatty() else 160)
 
 
 def table(*columns: str, title: str | None = None) -> Table:

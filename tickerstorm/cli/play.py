@@ -125,8 +125,8 @@ def account(fates: Counter[str]) -> str:
     why = f" ({', '.join(f'{n:,} {reason}' for reason, n in reasons.items())})" if reasons else ""
     dead = f", {fates[DEAD_LETTER]:,} dead letters" if fates[DEAD_LETTER] else ""
     return (
-        f"Read {fates.total():,} posts: {fates[SCORED]:,} scored, {sum(reasons.values()):,} dropped{why}, "
-        f"{fates[MALFORMED]:,} malformed{dead}."
+        f"Read {fates.total():,} {'post' if fates.total() == 1 else 'posts'}: {fates[SCORED]:,} scored, "
+        f"{sum(reasons.values()):,} dropped{why}, {fates[MALFORMED]:,} malformed{dead}."
     )
 
 

@@ -43,6 +43,7 @@ class Engine:
         self._publisher = Publisher(store, settings, sources[0].mode, self._steps.model.version)
         self._publisher.header()
         self._pending: deque[_Pending] = deque()
+        self._failures: set[str] = set()
         self._tidied_at = time.monotonic()
         # Large batches make fewer commits; a live one stays under a second of the slowest step, to stop promptly.
         self._batch_size = settings.batch_size or (200 if self._live else 1000 if settings.model == "context" else 5000)
@@ -89,9 +90,13 @@ class Engine:
         self._tidied_at = time.monotonic()
 
     def _check_sources(self) -> None:
-        healths = [source.health() for source in self._sources]
-        if all(health.state == "failed" for health in healths):
-            raise TickerstormError(" ".join(health.detail for health in healths))
+        """Ends the run once every source has failed. Until then, a failed one is reported and may recover."""
+        failures = [health.detail for source in self._sources if (health := source.health()).state == "failed"]
+        if len(failures) == len(self._sources):
+            raise TickerstormError(" ".join(failures))
+        for detail in set(failures) - self._failures:
+            log.error("%s", detail)
+        self._failures = set(failures)
 
     def _lag_s(self) -> float:
         try:

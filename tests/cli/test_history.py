@@ -1,0 +1,50 @@
+import io
+import json
+
+import pandas as pd
+import pytest
+
+RULE = 'alerts=[{"name": "upbeat", "figure": "score", "above": 0.3, "min_evidence": 3}]'
+
+
+@pytest.fixture
+def stored(cli, posts, recording, store_url):
+    posts[0]["author"] = "=HYPERLINK(1)"
+    cli("replay", recording(posts), "--store", store_url, "--set", RULE)
+    return lambda *arguments: cli(*arguments, "--store", store_url)
+
+
+def test_history_is_the_same_as_a_table_csv_or_json(stored, posts):
+    day = "history", "Apple", "--since", "2026-03-03", "--until", "2026-03-03"
+    bars = json.loads(stored(*day, "--json").stdout)
+    assert sum(bar["mentions"] for bar in bars) == sum(
+        "AAPL" in p["text"] and "03-03" in p["created_at"] for p in posts
+    )
+    assert pd.read_csv(io.StringIO(stored(*day, "--csv").stdout)).to_dict("records") == bars
+    assert stored(*day).stdout.count("2026-03-03") == len(bars)
+    assert len(json.loads(stored("history", "AAPL", "--interval", "day", "--since", "36h", "--json").stdout)) == 2
+
+
+def test_a_wrong_period_or_company_is_named(stored):
+    assert "yesterday" in stored("history", "AAPL", "--since", "yesterday").stderr
+    assert "empty" in stored("history", "AAPL", "--since", "2026-03-05", "--until", "2026-03-01").stderr
+    assert stored("history", "Zzzzqx").exit_code == 1
+
+
+def test_alerts_are_listed_newest_first_with_their_reasons(stored):
+    alerts = json.loads(stored("alerts", "--json").stdout)
+    assert len(alerts) > 1 and [alert["at"] for alert in alerts] == sorted((a["at"] for a in alerts), reverse=True)
+    assert alerts[0]["posts"][0] in stored("alerts", alerts[0]["company"], "--limit", 1).stdout
+
+
+@pytest.mark.parametrize("what", ["bars", "mentions", "alerts"])
+def test_an_export_reads_the_same_from_csv_and_parquet(stored, tmp_path, what):
+    stored("export", what, "-o", tmp_path / "out.parquet")
+    parquet, csv = pd.read_parquet(tmp_path / "out.parquet"), pd.read_csv(io.StringIO(stored("export", what).stdout))
+    assert list(parquet.columns) == list(csv.columns) and len(csv) > 1
+    assert parquet[["company", "score"]].to_dict("records") == csv[["company", "score"]].to_dict("records")
+
+
+def test_an_exported_author_cannot_be_a_formula(stored, posts):
+    exported = stored("export", "mentions").stdout
+    assert ",'=HYPERLINK(1)," in exported and len(exported.splitlines()) == len(posts) + 1

@@ -1,0 +1,41 @@
+import json
+
+import pytest
+
+
+def test_score_gives_one_line_per_post_in_order_with_words_that_add_up(cli):
+    posts = [
+        {"id": "1", "text": "$AAPL beats, strong quarter", "created_at": "2026-03-02T14:31:07Z", "followers": 30_000},
+        {"id": "2", "text": "what a wonderful day", "created_at": "2999-01-01T00:00:00Z"},
+        {"id": "1", "text": "$AAPL again"},
+    ]
+    first, dropped, again = map(
+        json.loads, cli("score", "-", input="\n".join(map(json.dumps, posts))).stdout.splitlines()
+    )
+    assert first.items() >= {"id": "1", "created_at": "2026-03-02T14:31:07Z", "lang": "en", "dropped": None}.items()
+    (mention,) = first["mentions"]
+    assert (mention["company"], mention["via"], mention["label"]) == ("AAPL", "cashtag", "positive")
+    assert sum(word["value"] for word in mention["words"]) == pytest.approx(mention["sentiment"], abs=1e-6)
+    assert all(posts[0]["text"].startswith(word["word"], word["at"]) for word in mention["words"])
+    assert mention["score"] == pytest.approx(2 * mention["sentiment"] + mention["follower"], abs=1e-4)
+    assert (dropped["dropped"], dropped["label"], dropped["mentions"]) == ("no-company", "positive", [])
+    assert dropped.keys() == first.keys() and again["id"] == "1"
+
+
+def test_the_languages_to_keep_are_a_setting(cli):
+    line = json.dumps({"text": "Umicore s'effondre en Bourse après un avertissement sur résultats"})
+    assert json.loads(cli("score", "-", input=line).stdout)["dropped"] is None
+    assert json.loads(cli("score", "-", "--languages", "EN,nl", input=line).stdout)["dropped"] == "language"
+
+
+def test_explain_shows_each_company_and_keeps_markup_and_escapes_as_text(cli):
+    shown = cli(
+        "explain",
+        "$AMD soars on a great quarter, but $BA plunges after awful results. [bold]x[/bold] :smile: \x1b]0;title\x07",
+    ).stdout
+    assert "(AMD), by cashtag: positive" in shown and "(BA), by cashtag: negative" in shown
+    assert "[bold]x[/bold] :smile:" in shown and "\x1b" not in shown
+
+
+def test_explain_says_why_a_text_is_dropped(cli):
+    assert "names no listed company" in cli("explain", "lovely weather").stdout
