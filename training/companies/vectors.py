@@ -109,7 +109,7 @@ def _jargon(name: str, companies: list[Company], about: dict[str, set[Words]], b
 def _row(description: str, learned: Vector) -> str:
     topics = [item for item in description.split() if item[0] == "+"]
     weights = dict(learned)
-    for word in (fold(item).strip() for item in description.split() if item[0] != "+"):
+    for word in fold(" ".join(item for item in description.split() if item[0] != "+")).split():
         weights[word] = _idf(word)
         if len(word) > 3 and word[-1] != "s" and _zipf(word + "s") >= 2.5:
             weights[word + "s"] = _idf(word + "s")
