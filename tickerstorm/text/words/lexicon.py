@@ -22,6 +22,7 @@ SHAPING = ("stop", "contrast", "comma", "pause", "and", "acts", "outdoes", "nega
 MIN_PART = 5
 _CACHED_CHUNKS = 60_000
 _LONGEST_WORD = 40
+_PHRASE_VALUE = 0.25
 
 
 class Entry(NamedTuple):
@@ -29,7 +30,7 @@ class Entry(NamedTuple):
     plain: Weight
     negated: Weight
     pairs: Any
-    """The weight of each term that may come next."""
+    """For each term that may come next, the pair's weight and whether to show the two as one phrase."""
     role: str | None
     """`company`, one of SHAPING, or a class in brackets."""
 
@@ -87,12 +88,17 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
                     self.weights[term] = (weight, complex(float(negated[0]), float(negated[1])))
                 else:
                     first, second = term.split(" ")
-                    self.pairs.setdefault(first, {})[second] = weight
+                    is_phrase = abs(weight.real) >= _PHRASE_VALUE and self._in_phrase(first) and self._in_phrase(second)
+                    self.pairs.setdefault(first, {})[second] = (weight, is_phrase)
         except OSError as error:
             raise TickerstormError(f"Cannot read the words table {path}: {error.strerror}.") from None
         except (ValueError, IndexError):
             raise TickerstormError(f"{path} is not a words table; `python -m training.words` writes one.") from None
         return self
+
+    def _in_phrase(self, term: str) -> bool:
+        role = self.roles.get(term)
+        return term != "<link>" and (role is None or role == "negator" or role[0] == "[")
 
 
 def heads(word: str, lang: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """One pass over a text: the weight of each term and pair, and the places that shape its sentences."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from tickerstorm.records import Link
 from tickerstorm.text.words.lexicon import Lexicon, Weight
@@ -22,32 +23,41 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
     marks: list[Mark] = []
     joints: list[Joint] = []
     at = index = 0
-    negated_until = class_until = -1
-    follows = class_pairs = None
+    negated_until = -1
+    follows = None
+    classes: list[tuple[int, Any]] = []
     for chunk in _masked(text, links).split(" "):
         for term, weight, negated, pairs, role, start, end in lexicon[chunk]:
             if index <= negated_until:
                 weight = negated
             start += at
             if follows and term in follows:
-                before, until, earlier = marks[-1]
-                if role == "company":
-                    marks[-1] = (before, until, earlier + follows[term])
+                pair, is_phrase = follows[term]
+                if is_phrase:
+                    start, until, earlier = marks[-1]
+                    marks[-1] = (start, until, 0j)
+                    weight += earlier + pair
+                elif role == "company":
+                    before, until, earlier = marks[-1]
+                    marks[-1] = (before, until, earlier + pair)
                 else:
-                    weight += follows[term]
+                    weight += pair
             follows = pairs
             if role:
                 if role[0] == "[":
-                    if index <= class_until and class_pairs and role in class_pairs and index > negated_until:
-                        weight += class_pairs[role]
-                    class_pairs = lexicon.pairs.get(role)
-                    class_until = index + CLASS_REACH
+                    if index > negated_until:
+                        for reach, class_pairs in classes[-2:]:
+                            if index <= reach and class_pairs and role in class_pairs:
+                                weight += class_pairs[role][0]
+                        classes.append((index + CLASS_REACH, lexicon.pairs.get(role)))
                 elif role == "negator":
                     negated_until = index + NEGATION_REACH
                 else:
                     joints.append((index, start, role))
                     if role != "company" and role != "outdoes":
                         negated_until = -1
+                        if role == "contrast":
+                            classes = []
             marks.append((start, at + end, weight))
             index += 1
         at += len(chunk) + 1
