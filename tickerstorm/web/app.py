@@ -1,0 +1,113 @@
+"""Puts the routes and pages together, and runs them."""
+
+import asyncio
+import mimetypes
+import socket
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from tickerstorm import __version__
+from tickerstorm.companies import Company
+from tickerstorm.errors import StoreUnavailable, TickerstormError
+from tickerstorm.settings import Settings
+from tickerstorm.store import Store
+from tickerstorm.web import limits, live, operations, queries
+from tickerstorm.web.guard import Guard
+from tickerstorm.web.service import SCHEMAS, Refusal, Service, as_json
+
+STATIC = Path(__file__).with_name("static")
+
+_DESCRIPTION = f"""A live sentiment score per listed company, and sentiment analysis as a service.
+
+A body may hold {limits.BODY_BYTES:,} bytes and {limits.BATCH_POSTS:,} posts: more gets 413.
+Past {limits.STREAMS} open streams, {limits.WAITING_SCORES} waiting requests to score
+or {limits.WAITING_QUERIES} waiting queries, the answer is 429."""
+
+# Windows may know this ending as plain text, which a browser will not run.
+mimetypes.add_type("text/javascript", ".js")
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        components = {"schemas": SCHEMAS, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
+        return super().openapi() | {"components": components, "security": [{}, {"token": []}]}
+
+
+def build_app(service: Service, exposed: bool) -> FastAPI:
+    app = _App(title="tickerstorm", version=__version__, description=_DESCRIPTION, docs_url=None, redoc_url=None)
+    app.state.service = service
+    app.add_middleware(Guard, settings=service.settings, exposed=exposed)
+    for routes in (live, queries, operations):
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+
+    @app.get("/", include_in_schema=False)
+    @app.get("/alerts", include_in_schema=False)
+    @app.get("/try", include_in_schema=False)
+    @app.get("/company/{company}", include_in_schema=False)
+    async def dashboard() -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return FileResponse(STATIC / "docs.html")
+
+    @app.exception_handler(TickerstormError)
+    async def refuse(_: Request, error: TickerstormError) -> Response:
+        return as_json(Refusal(str(error)), 503 if isinstance(error, StoreUnavailable) else 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def explain(_: Request, error: RequestValidationError) -> Response:
+        return as_json(Refusal(" ".join(f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())), 422)
+
+    return app
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, service: Service, exposed: bool, stopped: threading.Event) -> None:
+        app = build_app(service, exposed)
+        options: dict[str, Any] = {"log_config": None, "log_level": "error", "access_log": False, "ws": "none"}
+        super().__init__(uvicorn.Config(app, lifespan="off", server_header=False, **options))
+        self._service = service
+        self._stopped = stopped
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._service.hub.start()
+        await super().startup(sockets)
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._stopped.is_set()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Ends the streams, then cuts off whoever has not gone: uvicorn would wait for them for ever."""
+        for server in self.servers:
+            server.close()
+        self._service.hub.stop()
+        self._service.scorer.close()
+        await asyncio.sleep(0.05)
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await super().shutdown(sockets)
+
+
+def run_app(
+    settings: Settings,
+    store: Store,
+    watched: Sequence[Company],
+    listener: socket.socket,
+    stopped: threading.Event,
+    exposed: bool,
+) -> None:
+    """Serves until `stopped` is set."""
+    server = _Server(Service(settings, store, watched), exposed, stopped)
+    if not stopped.is_set():
+        server.run([listener])

@@ -1,0 +1,82 @@
+"""What the routes share, and how they answer and describe msgspec records."""
+
+from collections.abc import AsyncIterator, Sequence
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import Depends, HTTPException, Request, Response
+
+from tickerstorm.companies import Company
+from tickerstorm.engine.queries import company_id
+from tickerstorm.errors import StoreUnavailable, TickerstormError
+from tickerstorm.settings import Settings
+from tickerstorm.store import Store
+from tickerstorm.web import limits
+from tickerstorm.web.hub import Hub
+from tickerstorm.web.scorer import Scorer
+
+SCHEMAS: dict[str, Any] = {}
+"""The schemas of the records that the routes have named."""
+
+
+class Service:
+    def __init__(self, settings: Settings, store: Store, watched: Sequence[Company]) -> None:
+        self.settings = settings
+        self.store = store
+        self.watched = watched
+        self.hub = Hub(store)
+        self.scorer = Scorer(settings, limits.BATCH_POSTS)
+        self.streams = limits.Gate("open streams", limits.STREAMS)
+        self.scores = limits.Gate("waiting requests to score", limits.WAITING_SCORES, at_once=1)
+        self.queries = limits.Gate("waiting queries", limits.WAITING_QUERIES, at_once=4)
+
+    def company(self, entry: str) -> str:
+        """The id for an id, ticker or name."""
+        try:
+            return company_id(self.store, self.settings, entry)
+        except StoreUnavailable:
+            raise
+        except TickerstormError as error:
+            raise HTTPException(404, str(error)) from None
+
+    def companies(self, entries: str) -> list[str]:
+        return [self.company(entry.strip()) for entry in entries.split(",") if entry.strip()]
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Shared = Annotated[Service, Depends(_service)]
+
+
+async def _in_turn(service: Shared) -> AsyncIterator[Service]:
+    async with service.queries.entered():
+        yield service
+
+
+# The turn ends with the route's function, so that a client that is slow to read the answer does not keep it.
+InTurn = Annotated[Service, Depends(_in_turn, scope="function")]
+
+
+def as_json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def json_of(kind: Any) -> dict[str, Any]:
+    """The OpenAPI content for a type."""
+    (schema,), components = msgspec.json.schema_components([kind], ref_template="#/components/schemas/{name}")
+    SCHEMAS.update(components)
+    return {"application/json": {"schema": schema}}
+
+
+def gives(kind: Any) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`."""
+    return {200: {"content": json_of(kind)}, "4XX": {"description": "Refused", "content": json_of(Refusal)}}
+
+
+class Refusal(msgspec.Struct):
+    """Says what happened, and what to do next."""
+
+    detail: str
