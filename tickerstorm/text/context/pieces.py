@@ -1,0 +1,131 @@
+"""Cuts a text into the encoder's pieces, remembering which word each came from. Training uses the same code."""
+
+import html
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+Span = tuple[int, int]
+
+START, PAD, END, UNKNOWN, COMPANY = range(5)
+"""Every name and cashtag is read as the one piece COMPANY, so that no company has a reputation in the weights."""
+
+SPACE = "▁"
+LONGEST_WORD = 40
+LONGEST_LIST = 3
+_LONGEST_PIECE = 16
+_UNKNOWN_SCORE = -30.0
+
+_UNITS = re.compile(
+    r"""(?P<skip>https?://\S*|\bhttps?\b:?|\bwww\.\S+|^RT\ @\w+:?|[\ufe0e\ufe0f\u200b-\u200f\U0001f3fb-\U0001f3ff])
+      | (?P<cashtag>(?<![\w$])\$[A-Za-z]{1,6}(?:[._][A-Za-z]{1,2})?\b)
+      | (?P<handle>(?<!\w)@\w+)
+      | (?P<hashtag>(?<![\w&])\#[^\W\d]\w*)
+      | &(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|\#\d{1,6});
+      | (?<!\w)[:;]-?[()DP](?!\w)
+      | (?:(?<![\w%])[-+−])?[$€£]?\d+(?:[.,]\d+)*%?
+      | [^\W\d_][^\W_]*(?:(?:['’]|(?<=\w)[\u0300-\u036f])[^\W\d_]*)*
+      | (?P<sign>\S)(?P=sign)*
+    """,
+    re.VERBOSE,
+)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+_STRETCH = re.compile(r"(\D)\1{3,}")
+_PLAIN = str.maketrans("’‘“”−–—", "''\"\"---")
+
+
+class Piece(NamedTuple):
+    id: int
+    start: int
+    end: int
+    """The offsets of the whole word, or of the run of names, that the piece is part of."""
+
+
+def units(text: str, names: Iterable[Span]) -> Iterator[tuple[str | None, int, int]]:
+    """Each word, number or sign as the encoder should see it, with its offsets. A company is None."""
+    at = 0
+    for start, end in [*sorted(names), (len(text), len(text))]:
+        start -= start > at and text[start - 1] in "$#@"
+        for found in _UNITS.finditer(text, at, max(at, start)):
+            kind, word = found.lastgroup, found.group()
+            if kind == "cashtag":
+                yield None, *found.span()
+            elif kind == "handle":
+                yield " @", *found.span()
+            elif kind == "hashtag":
+                yield " " + _HUMP.sub(" ", word[1:]), *found.span()
+            elif kind != "skip":
+                joined = found.start() > 0 and not text[found.start() - 1].isspace() and not word[0].isalpha()
+                elided = found.start() > 1 and text[found.start() - 1] in "'’-" and text[found.start() - 2].isalpha()
+                yield word if joined or elided else " " + word, *found.span()
+        if end > max(at, start):
+            yield None, max(at, start), end
+            at = end
+
+
+def spelling(unit: str) -> str:
+    """A unit in the vocabulary's spelling: unescaped, lower case, and with no letter or sign over three times."""
+    plain = unicodedata.normalize("NFKC", html.unescape(html.unescape(unit[:LONGEST_WORD])))
+    plain = _STRETCH.sub(r"\1\1\1", plain.lower().translate(_PLAIN))
+    # An emoji is the same piece with or without a space before it.
+    return (plain.lstrip() if plain[-1:] >= "\u2190" else plain).replace(" ", SPACE)
+
+
+class Vocabulary:
+    """The pieces that the encoder knows, each with its log probability.
+
+    The `tokenizers` library could split words, but its versions before and after 1.0 share no call that does.
+    """
+
+    def __init__(self, scored: Iterable[tuple[str, float]]) -> None:
+        self._known = {piece: (number, score) for number, (piece, score) in enumerate(scored) if number > UNKNOWN}
+        self._ids = lru_cache(maxsize=50_000)(lambda unit: self.split(spelling(unit)))
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        rows = (line.split("\t") for line in path.read_text(encoding="utf-8").rstrip("\n").split("\n"))
+        return cls((piece, float(score)) for piece, score in rows)
+
+    def split(self, spelt: str) -> tuple[int, ...]:
+        """The likeliest pieces that make up a word, as in SentencePiece's unigram model."""
+        best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]
+        for end in range(1, len(spelt) + 1):
+            score, ids = best[-1]
+            top = score + _UNKNOWN_SCORE, ids if ids[-1:] == (UNKNOWN,) else (*ids, UNKNOWN)
+            for start in range(max(0, end - _LONGEST_PIECE), end):
+                if (known := self._known.get(spelt[start:end])) and best[start][0] + known[1] > top[0]:
+                    top = best[start][0] + known[1], (*best[start][1], known[0])
+            best.append(top)
+        return best[-1][1]
+
+    def cut(self, text: str, names: Iterable[Span]) -> list[Piece]:
+        """The text's pieces, without links. The middle of a list of companies shares one piece."""
+        pieces: list[Piece] = []
+        run = 0
+        for unit, start, end in units(text, names):
+            run = run + 1 if unit is None else 0
+            if unit is not None:
+                pieces += [Piece(number, start, end) for number in self._ids(unit[:LONGEST_WORD])]
+                continue
+            if run > LONGEST_LIST:
+                last = pieces.pop()
+                pieces[-1] = pieces[-1]._replace(end=last.end)
+            pieces.append(Piece(COMPANY, start, end))
+        return pieces
+
+
+def places(pieces: Sequence[Piece], spans: Sequence[Span]) -> list[int]:
+    """The positions of the pieces that stand for companies and lie on any of the spans."""
+    companies = [position for position, piece in enumerate(pieces) if piece.id == COMPANY]
+    ends = [pieces[position].end for position in companies]
+    found = set()
+    for start, end in spans:
+        index = bisect_right(ends, start)
+        while index < len(companies) and pieces[companies[index]].start < end:
+            found.add(companies[index])
+            index += 1
+    return sorted(found)

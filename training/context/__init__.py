@@ -1,0 +1,1 @@
+"""Trains the `context` model. See docs/training-context.md."""
