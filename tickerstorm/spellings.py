@@ -137,6 +137,14 @@ def decimal_mark(column: Iterable[str]) -> DecimalMark | None:
     return next(filter(None, marks), None)
 
 
+def evident_date_order(column: Iterable[str]) -> DateOrder | None:
+    """The order that the first telling date of a column shows."""
+    for text in column:
+        if (match := _DAY_AND_MONTH.search(text[:_MAX_CHARS])) and max(int(match[1]), int(match[3])) > 12:
+            return "dmy" if int(match[1]) > 12 else "mdy"
+    return None
+
+
 def _evident_mark(digits: str) -> DecimalMark | None:
     last = max(digits.rfind("."), digits.rfind(","))
     if last < 0:

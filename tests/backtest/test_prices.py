@@ -38,6 +38,10 @@ def test_the_stacked_header_of_yfinance_is_read(read):
     assert read(content, "prices.csv") == EXPECTED | {"F": {date(2026, 3, 16): Quote(12, 5)}}
 
 
+def test_a_telling_date_settles_the_order_of_the_others(read):
+    assert min(read("Date,Close\n3/2/2026,5\n3/13/2026,6\n")["BRK.B"]) == date(2026, 3, 2)
+
+
 def test_a_folder_gives_the_prices_of_all_its_files(tmp_path):
     for ticker in ("AAPL", "UMI.BR"):
         (tmp_path / f"{ticker}.csv").write_text("Date,Close\n2026-03-13,5\n")

@@ -11,7 +11,16 @@ from typing import NamedTuple
 from tickerstorm import tables
 from tickerstorm.companies import tickers
 from tickerstorm.errors import TickerstormError
-from tickerstorm.spellings import DateOrder, decimal_mark, is_blank, parse_count, parse_local_time, parse_number, quoted
+from tickerstorm.spellings import (
+    DateOrder,
+    decimal_mark,
+    evident_date_order,
+    is_blank,
+    parse_count,
+    parse_local_time,
+    parse_number,
+    quoted,
+)
 
 # A close that is adjusted for splits and dividends comes first, since a split would look like a crash.
 _COLUMNS = {
@@ -57,7 +66,8 @@ def _add(prices: Prices, path: Path, date_order: DateOrder | None) -> None:
     if not rows:
         raise TickerstormError(f"{path} holds no prices.")
     mark = decimal_mark(row.close for row in rows)
-    day_of = cache(lambda text: parse_local_time(text, date_order).date())
+    order = evident_date_order(row.date for row in rows) or date_order
+    day_of = cache(lambda text: parse_local_time(text, order).date())
     ticker_of = cache(tickers.normal)
     unnamed = not any(row.ticker for row in rows)
     for row in rows:

@@ -70,7 +70,7 @@ class _Unpacked(io.RawIOBase):
                 self._member = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
             try:
                 data = self._member.decompress(packed, size)
-            except igzip_lib.IsalError:
+            except igzip_lib.IsalError:  # type: ignore[misc]
                 self.fault = "the gzip data is damaged, and the rest of the file is lost"
                 break
             if self._member.eof:

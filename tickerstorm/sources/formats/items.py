@@ -3,7 +3,7 @@
 import json
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -78,7 +78,7 @@ def decode_json(decoder: msgspec.json.Decoder[T], line: str | bytes) -> T:
         raise Malformed("it is cut off or is not JSON") from None
 
 
-def json_decoder(kind: type[T] | Any) -> msgspec.json.Decoder[T]:
+def json_decoder(kind: type[T]) -> msgspec.json.Decoder[T]:
     """A decoder that also takes a number in quotes, as X's archives write them."""
     return msgspec.json.Decoder(kind, strict=False)
 

@@ -53,7 +53,7 @@ def _post(fields: Mapping[str, Any], now: datetime, date_order: DateOrder | None
     created_at = _time(fields.get("created_at"), date_order)
     author = _name(fields, "author")
     lang = fields.get("lang")
-    network = fields.get("network")
+    network = fields.get("network", "plain")
     return checked(
         Post(
             id=_id(fields, "id") or _hash(author, created_at, text),

@@ -80,7 +80,8 @@ class _Tweet(Struct):
 
     @property
     def first_id(self) -> str:
-        return str((self.edit_history_tweet_ids or self.edit_history_post_ids or [self.id])[0])
+        history = self.edit_history_tweet_ids or self.edit_history_post_ids
+        return str(history[0] if history else self.id)
 
     @property
     def full_text(self) -> str | None:
