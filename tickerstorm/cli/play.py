@@ -100,7 +100,7 @@ def _play(settings: Settings, store: Store, sources: Sequence[Source], jobs: int
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     engine = Engine(settings, store, sources, jobs)
     # A batch is many small objects with no cycles, which the collector would only walk over and over.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     progress = Progress(*columns, console=console(stderr=True), transient=True)
     task = progress.add_task("Starting", total=None)

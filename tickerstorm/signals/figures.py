@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from math import sqrt
+from math import exp2, sqrt
+from operator import itemgetter
 
 from tickerstorm.settings import Settings
 from tickerstorm.signals.bars import NEGATIVE, NEUTRAL, POSITIVE, SCORE_UNIT, SCORED, WEIGHT, Sums
@@ -31,13 +32,11 @@ LEAST_SPREAD = 0.25
 INDEPENDENT_POSTS = 25
 """Posts echo each other, so however many there are, they say no more than this many independent ones would."""
 
-_FORGOTTEN_HALF_LIVES = 50
+_FORGOTTEN_HALF_LIVES = 32
 
 # Like hours share the time of day, and are both on a weekday or both at a weekend. 1970 began on a Thursday.
 _WEEK_H = 7 * 24
 _SLOTS = [hour % 24 + 24 * (hour // 24 in (2, 3)) for hour in range(_WEEK_H)]
-
-Hours = Sequence[tuple[int, Sums]]
 
 
 class Coverage:
@@ -74,19 +73,19 @@ def window(head: Head, settings: Settings) -> range:
 def figures(head: Head, coverage: Coverage, settings: Settings) -> Figures:
     recent_hours = window(head, settings)
     now = recent_hours[-1]
-    hours = sorted([item for item in head.hours.items() if item[0] > now - KEPT_H], reverse=True)
-    recent = [sums for hour, sums in hours[: settings.window_h] if hour in recent_hours]
-    earlier = hours[len(recent) :]
-    totals = [sum(column) for column in zip(*recent, strict=True)]
+    first = max(head.since_hour, now - KEPT_H + 1)
+    hours = sorted(head.hours)
+    del hours[: bisect_left(hours, now - KEPT_H + 1)]
+    split = bisect_left(hours, recent_hours.start)
+    recent, earlier, baseline = hours[split:], hours[:split], hours[bisect_left(hours, first) : split]
+
+    totals = list(map(sum, zip(*[head.hours[hour] for hour in recent], strict=True)))
     weight = totals[WEIGHT] / FULL_WEIGHT
     authors = _authors(head, recent_hours)
-
-    score = _score(hours, settings)
-    first = max(head.since_hour, now - KEPT_H + 1)
-    baseline = [item for item in earlier if item[0] >= first] if head.since_hour else earlier
+    score = _score(head, hours, settings)
     z = buzz = None
-    if baseline and baseline[-1][0] <= now - BASELINE_FIRST_H:
-        z = _z(score, weight, baseline)
+    if baseline and baseline[0] <= now - BASELINE_FIRST_H:
+        z = _z(score, weight, [head.hours[hour] for hour in baseline])
     if coverage.count(first, now - BASELINE_FIRST_H + 1):
         buzz = round(weight / max(1.0, _usual(head, recent_hours, first, baseline, coverage)), 2)
     return Figures(
@@ -95,7 +94,7 @@ def figures(head: Head, coverage: Coverage, settings: Settings) -> Figures:
         neutral=totals[NEUTRAL],
         negative=totals[NEGATIVE],
         authors=authors,
-        change=round(score - _score(earlier, settings)) / SCORE_UNIT if earlier else None,
+        change=round(score - _score(head, earlier, settings)) / SCORE_UNIT if earlier else None,
         z=z,
         buzz=buzz,
         provisional=not coverage.count(first, now - BASELINE_FIRM_H + 1),
@@ -103,28 +102,21 @@ def figures(head: Head, coverage: Coverage, settings: Settings) -> Figures:
     )
 
 
-def _score(hours: Hours, settings: Settings) -> float:
-    """The mean by weight and recency, in score units, of hours given newest first."""
-    half_lives_an_hour = 3600 / settings.half_life_s
-    newest = hours[0][0]
+def _score(head: Head, hours: list[int], settings: Settings) -> float:
+    """The mean by weight and recency, in score units, over hours given in order."""
+    half_life_h = settings.half_life_s / 3600
+    newest = hours[-1]
     weight = scored = 0.0
-    for hour, sums in hours:
-        age = (newest - hour) * half_lives_an_hour
-        if age - half_lives_an_hour > _FORGOTTEN_HALF_LIVES:
-            break
-        fade = 0.5**age
+    for hour in hours[bisect_left(hours, newest - 1 - _FORGOTTEN_HALF_LIVES * half_life_h) :]:
+        sums, fade = head.hours[hour], exp2((hour - newest) / half_life_h)
         weight += fade * sums[RECENT_WEIGHT]
         scored += fade * sums[RECENT_SCORED]
     return scored / weight
 
 
-def _z(score: float, recent_weight: float, baseline: Hours) -> float | None:
+def _z(score: float, recent_weight: float, baseline: Sequence[Sums]) -> float | None:
     """How many standard errors the score lies from the baseline's mean."""
-    weight = scored = squared = 0
-    for _, sums in baseline:
-        weight += sums[WEIGHT]
-        scored += sums[SCORED]
-        squared += sums[SQUARED]
+    weight, scored, squared = [sum(map(itemgetter(place), baseline)) for place in (WEIGHT, SCORED, SQUARED)]
     if weight < THIN_BELOW * FULL_WEIGHT:
         return None
     mean = scored / weight
@@ -133,14 +125,14 @@ def _z(score: float, recent_weight: float, baseline: Hours) -> float | None:
     return round((score - mean) / error * 100) / 100
 
 
-def _usual(head: Head, recent_hours: range, first: int, baseline: Hours, coverage: Coverage) -> float:
+def _usual(head: Head, recent_hours: range, first: int, baseline: Sequence[int], coverage: Coverage) -> float:
     """The weight that the window would usually hold by now, going by like hours in which a source delivered."""
-    by_slot = [0] * 48
-    for hour, sums in baseline:
-        by_slot[_SLOTS[hour % _WEEK_H]] += sums[WEIGHT]
-    overall = sum(by_slot) / max(1, coverage.count(first, recent_hours.start))
-    if not overall:
+    if not baseline:
         return 0.0
+    by_slot = [0] * 48
+    for hour in baseline:
+        by_slot[_SLOTS[hour % _WEEK_H]] += head.hours[hour][WEIGHT]
+    overall = sum(by_slot) / max(1, coverage.count(first, recent_hours.start))
     usual = 0.0
     for hour in recent_hours:
         if hour in coverage:

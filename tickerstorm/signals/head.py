@@ -1,7 +1,7 @@
 """A company's running state: all that its figures are worked out from, in a size that does not grow with its posts."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -17,7 +17,7 @@ SQUARED, RECENT_WEIGHT, RECENT_SCORED = range(5, 8)
 
 AUTHORS_KEPT = 1024
 """Each recent hour keeps this many of its authors' hashes, the smallest. Past that, authors are estimated."""
-AUTHOR_HASHES = 2**40
+AUTHOR_HASHES = 2**32
 
 _RECENCY_UNIT = 10_000
 
@@ -78,13 +78,12 @@ class Head(Struct, omit_defaults=True):
                 sums[SQUARED] += weight * score * score
                 sums[RECENT_SCORED] += recent * score
             if count:
-                authors.append(row.author or row.post_id)
+                authors.append(crc32((row.author or row.post_id).encode()))
                 if row.time_ms > self.as_of_ms:
                     self.as_of_ms = row.time_ms
         self.mentions += len(authors)
         if authors and hour > now - settings.window_h:
-            hashes = {int.from_bytes(blake2b(author.encode(), digest_size=5).digest()) for author in authors}
-            self.authors[hour] = sorted(hashes.union(self.authors.get(hour, ())))[:AUTHORS_KEPT]
+            self.authors[hour] = sorted({*authors, *self.authors.get(hour, ())})[:AUTHORS_KEPT]
 
     def trim(self, settings: Settings) -> None:
         now = self.as_of_ms // HOUR_MS

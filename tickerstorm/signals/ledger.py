@@ -70,7 +70,7 @@ class Ledger:
         yield from [rows.key_of(company, entry.row) for entry in entries]
         yield from bars.sums_of(company, [(entry.row, 0, 0) for entry in entries], self._context.first_days)
         if self._settings.spam_weights:
-            yield from crowds.group(company, [entry.row for entry in entries])
+            yield from crowds.wanted(company, [entry.row for entry in entries])
         yield from topics.wanted(company, entries)
         yield from events.wanted(company, entries)
 

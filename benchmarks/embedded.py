@@ -1,0 +1,180 @@
+"""The embedded engine's speed and memory. Each figure is of a whole process, from its start to its exit."""
+
+import gc
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from benchmarks import inputs
+from tickerstorm.engine.publisher import Publisher
+from tickerstorm.engine.steps import Steps
+from tickerstorm.settings import Settings
+from tickerstorm.sources.files import FileSource
+from tickerstorm.store import store_or_throwaway
+
+TICKERSTORM = (sys.executable, "-m", "tickerstorm")
+SAMPLE_STEP = 10
+"""The baseline runs on every tenth tweet, as it takes minutes on all."""
+
+
+class Row(NamedTuple):
+    measure: str
+    result: str
+    target: str = ""
+    met: bool | None = None
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mb: float
+    output: bytes
+
+
+def run(*command: object, cores: int = 1) -> Run:
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    started = time.perf_counter()
+    # A child's own peak would include the size of this process at the fork.
+    measured = ["/usr/bin/time", "--format=%M", "taskset", "-c", ",".join(map(str, allowed)), *map(str, command)]
+    done = subprocess.run(measured, capture_output=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr.decode())
+    return Run(time.perf_counter() - started, int(done.stderr.split()[-1]) / 1024, done.stdout)
+
+
+class Embedded:
+    """Each public method gives some rows of the table."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._store = folder / "store.db"
+
+    def _replay(self, path: Path, model: str, *flags: object, cores: int = 1) -> Run:
+        for old in self._folder.glob("store.db*"):
+            old.unlink()
+        store = f"sqlite:///{self._store}"
+        return run(*TICKERSTORM, "replay", path, "--model", model, "--json", "--store", store, *flags, cores=cores)
+
+    def _store_mb(self) -> float:
+        return self._store.stat().st_size / 1e6
+
+    @cached_property
+    def _baseline(self) -> float:
+        sample = self._folder / "sample.jsonl.gz"
+        count = inputs.write(sample, inputs.tweets(SAMPLE_STEP))
+        return count / run(sys.executable, "-m", "benchmarks.baseline", sample).seconds
+
+    @cached_property
+    def _words(self) -> tuple[Run, float]:
+        return self._replay(inputs.market(), "words"), self._store_mb()
+
+    def _rate(self, measure: str, result: Run, times: float | None) -> Row:
+        rate = inputs.MARKET_POSTS / result.seconds
+        shown = f"{rate:,.0f} posts/s, {rate / self._baseline:.1f} × baseline"
+        return Row(measure, shown, f"{times:g} ×", rate >= times * self._baseline) if times else Row(measure, shown)
+
+    def _two_cores(self, model: str, one: Run) -> Row:
+        two = self._replay(inputs.market(), model, "--jobs", 2, cores=2)
+        same, gain = _figures(two.output) == _figures(one.output), one.seconds / two.seconds
+        shown = f"{gain:.2f} × one core, {'the same' if same else 'ANOTHER'} board"
+        return Row(f"`{model}`, `--jobs 2`", shown, "1.6 ×", same and gain >= 1.6)
+
+    def words(self) -> Iterator[Row]:
+        yield Row("baseline script", f"{self._baseline:,.0f} posts/s")
+        result, _ = self._words
+        yield self._rate("`words`", result, 15)
+        plain = self._replay(inputs.market(), "words", "--set", "topics=false", "--set", "events=false")
+        yield self._rate("`words`, topics and events off", plain, 25)
+        kept = plain.seconds / result.seconds
+        yield Row("`words`, speed kept with topics and events", f"{kept:.0%}", "60%", kept >= 0.6)
+        untagged = self._replay(inputs.market(), "words", "--set", "trust_language_tags=false")
+        yield self._rate("`words`, language tags ignored", untagged, None)
+        yield self._two_cores("words", result)
+        yield Row("`words`, memory", f"{result.peak_mb:.0f} MB", "300 MB", result.peak_mb < 300)
+
+    def context(self) -> Iterator[Row]:
+        result = self._replay(inputs.market(), "context")
+        yield self._rate("`context`", result, 1)
+        yield self._two_cores("context", result)
+        yield Row("`context`, memory", f"{result.peak_mb:.0f} MB", "600 MB", result.peak_mb < 600)
+
+    def firehose(self) -> Iterator[Row]:
+        path = self._folder / "firehose.jsonl.gz"
+        count = inputs.write(path, inputs.firehose(300_000))
+        for model in ("words", "context"):
+            rate = count / self._replay(path, model).seconds
+            yield Row(f"1 post in 100 names a company, `{model}`", f"{rate:,.0f} posts/s", "30,000", rate >= 30_000)
+
+    def start(self) -> Iterator[Row]:
+        for command, limit_s in ((["--help"], 0.3), (["explain", "$AAPL beats estimates"], 2)):
+            seconds = median(run(*TICKERSTORM, *command).seconds for _ in range(3))
+            yield Row(f"`tickerstorm {command[0]}`", f"{seconds:.2f} s", f"{limit_s} s", seconds <= limit_s)
+
+    def tenfold(self) -> Iterator[Row]:
+        once, once_mb = self._words
+        path = self._folder / "tenfold.jsonl.gz"
+        inputs.write(path, inputs.shifted(10))
+        result = self._replay(path, "words")
+        ratio = 10 * once.seconds / result.seconds
+        yield Row("ten times the input, rate", f"{ratio:.0%} of the rate on one", "80%", ratio >= 0.8)
+        flat = result.peak_mb < 1.2 * once.peak_mb
+        yield Row("ten times the input, memory", f"{result.peak_mb:.0f} MB, from {once.peak_mb:.0f}", "flat", flat)
+        yield Row("ten times the input, store", f"{self._store_mb():.0f} MB, from {once_mb:.0f}")
+
+    def week(self) -> Iterator[Row]:
+        watched, posts = inputs.week(30)
+        second = [post for post in posts if post["created_at"] >= "2026-03-09"]
+        path, watch = self._folder / "week.jsonl.gz", ("--watch", ",".join(watched))
+        inputs.write(path, second)
+        self._replay(path, "words", *watch)
+        yield Row("a week, watchlist of 30: disk", f"{self._store_mb():.0f} MB for {len(second):,} posts")
+        inputs.write(path, posts)
+        self._replay(path, "words", *watch)
+        fired = run(*TICKERSTORM, "alerts", "--json", "--since", "2026-03-09", "--store", f"sqlite:///{self._store}")
+        yield Row("a week, watchlist of 30: alerts", f"{len(json.loads(fired.output)) / 7:.1f} a day")
+
+    def steps(self) -> Iterator[Row]:
+        for model, posts in (("words", inputs.MARKET_POSTS), ("context", 5000)):
+            for step, cost_us in _step_costs(Settings(model=model), posts).items():
+                if model == "words" or step == "sentiment":
+                    yield Row(f"step: {step}" + f", `{model}`" * (step == "sentiment"), f"{cost_us:,.0f} µs a post")
+
+
+def _figures(board: bytes) -> list[dict[str, Any]]:
+    return [update | {"seq": 0, "epoch": ""} for update in json.loads(board)]
+
+
+def _step_costs(settings: Settings, posts: int) -> dict[str, float]:
+    """CPU time per post read, in microseconds."""
+    spent: Counter[str] = Counter()
+    steps, read = Steps(settings).loaded(), 0
+    gc.set_threshold(500_000)
+
+    def timed(step: Callable[..., Any], *arguments: object) -> Any:
+        started = time.thread_time_ns()
+        result = step(*arguments)
+        spent[step.__name__] += time.thread_time_ns() - started
+        return result
+
+    with store_or_throwaway(settings) as store, closing(FileSource([str(inputs.market())], settings)) as source:
+        publisher = Publisher(store, settings, "replay", steps.model.version)
+        started = time.process_time_ns()
+        source.start(None)
+        while not source.finished and read < posts:
+            if batch := source.poll(5000, 1.0):
+                read += len(batch.posts)
+                work = timed(steps.language, timed(steps.tickers, batch))
+                parts = [timed(step, work) for step in (steps.sentiment, steps.retweets, steps.followers, steps.topics)]
+                entries, _ = timed(publisher.admit, str(read), timed(steps.combine, work, *parts))
+                timed(publisher.publish, entries)
+                timed(publisher.tidy)
+        reading = time.process_time_ns() - started - spent.total()
+    return {step: ns / 1000 / read for step, ns in {"read": reading, **spent}.items()}
