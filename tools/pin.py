@@ -7,7 +7,17 @@ import tomllib
 
 from tools.install import CHECKOUT, PINS
 
-NOT_ON_WORKERS = {"click", "exchange-calendars", "fastapi", "pandas", "prometheus-client", "pyarrow", "rich", "uvicorn"}
+NOT_ON_WORKERS = {
+    "click",
+    "exchange-calendars",
+    "fastapi",
+    "matplotlib",
+    "pandas",
+    "prometheus-client",
+    "pyarrow",
+    "rich",
+    "uvicorn",
+}
 """What only the command line, the web service and the backtest import."""
 
 HEADER = "All that a Storm worker needs, for Python 3.11 and later. Rewrite with: python -m tools.pin"

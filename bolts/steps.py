@@ -1,0 +1,52 @@
+"""The bolts that each wrap one step."""
+
+from streamparse import Stream
+
+from bolts.base import StepBolt
+from stormkit.wire import FIELDS
+from tickerstorm.engine.steps import Steps, Work
+from tickerstorm.records import Batch
+
+EMPTY = "empty"
+"""The stream for a batch with no post left, which has only its counts to deliver and so skips the branches."""
+
+
+class TickerBolt(StepBolt):
+    """Keeps the posts that name a company."""
+
+    step = Steps.tickers
+    empty = Batch()
+
+
+class LanguageBolt(StepBolt):
+    """Keeps the posts in the languages that are wanted."""
+
+    step = Steps.language
+    outputs = (Stream(FIELDS), Stream(FIELDS, name=EMPTY))
+
+    def stream_for(self, result: Work) -> str | None:
+        return None if result.posts else EMPTY
+
+
+class SentimentBolt(StepBolt):
+    """Reads what each post says of each of its companies."""
+
+    step = Steps.sentiment
+
+
+class RetweetBolt(StepBolt):
+    """Rates each post by how often it was retweeted."""
+
+    step = Steps.retweets
+
+
+class FollowerBolt(StepBolt):
+    """Rates each post by the size of its author's audience."""
+
+    step = Steps.followers
+
+
+class TopicBolt(StepBolt):
+    """Finds each post's terms and events."""
+
+    step = Steps.topics

@@ -1,0 +1,39 @@
+"""Posts in, company scores out. `sparse submit` reads the settings as any tickerstorm command does.
+
+source - tickers - language -+- sentiment -+- combine - publish
+                             +- retweets  -+
+                             +- followers -+
+                             +- topics ----+
+"""
+
+from streamparse import Grouping, Topology
+
+from bolts.combine import CombineBolt
+from bolts.publish import PublishBolt
+from bolts.steps import EMPTY, FollowerBolt, LanguageBolt, RetweetBolt, SentimentBolt, TickerBolt, TopicBolt
+from spouts.posts import PostSpout
+from stormkit.submit import prepare
+
+plan, configuration = prepare()
+tasks = plan.tasks
+
+
+class CompanyScores(Topology):
+    config = configuration
+
+    source = PostSpout.spec(par=len(plan.sources))
+    tickers = TickerBolt.spec(inputs=[source], par=tasks["tickers"])
+    language = LanguageBolt.spec(inputs=[tickers], par=tasks["language"])
+
+    sentiment = SentimentBolt.spec(inputs=[language], par=tasks["sentiment"])
+    retweets = RetweetBolt.spec(inputs=[language], par=tasks["retweets"])
+    followers = FollowerBolt.spec(inputs=[language], par=tasks["followers"])
+    topics = TopicBolt.spec(inputs=[language], par=tasks["topics"])
+
+    combine = CombineBolt.spec(
+        inputs=dict.fromkeys(
+            [language, language[EMPTY], sentiment, retweets, followers, topics], Grouping.fields("attempt")
+        ),
+        par=tasks["combine"],
+    )
+    publish = PublishBolt.spec(inputs={combine: Grouping.fields("shard")}, par=tasks["publish"])
