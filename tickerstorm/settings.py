@@ -47,7 +47,7 @@ class AlertRule(Struct, frozen=True, forbid_unknown_fields=True):
 
 DEFAULT_ALERTS = (
     AlertRule("unusual-sentiment", "z", above=3.0, below=-3.0),
-    AlertRule("unusual-volume", "buzz", above=6.0, min_evidence=15.0),
+    AlertRule("unusual-volume", "buzz", above=6.0),
 )
 
 

@@ -47,7 +47,7 @@ def test_status_shows_the_heartbeat_and_fails_once_the_source_does(open_market, 
 
 def test_status_fails_when_the_heartbeat_is_stale(open_market, store_url, cli, monkeypatch):
     Keeper(open_market(store_url, mode="live").publisher, Reporting(), lambda: 0).beat()
-    monkeypatch.setattr("tickerstorm.cli.status.STALE_AFTER", MONDAY - MONDAY)
+    monkeypatch.setattr("tickerstorm.engine.health.SILENT_AFTER_S", -1)
     result = cli("status", "--store", store_url)
     assert result.exit_code == 1 and "stale" in result.stderr
 

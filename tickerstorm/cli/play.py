@@ -16,8 +16,9 @@ from tickerstorm.cli.board import announce_watchlist, print_board, top_option
 from tickerstorm.cli.options import SCORING, json_flag, with_settings
 from tickerstorm.cli.output import console
 from tickerstorm.engine.embedded import Engine
-from tickerstorm.engine.publisher import DEAD_LETTER, MALFORMED, SCORED
+from tickerstorm.engine.publisher import MALFORMED, SCORED
 from tickerstorm.engine.sources import LIVE_SOURCES, open_source
+from tickerstorm.engine.steps import DEAD_LETTER
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.sources.base import Source

@@ -14,7 +14,7 @@ from tickerstorm.cli.options import SCORING, json_flag, with_settings
 from tickerstorm.cli.output import console, print_json, signed, table
 from tickerstorm.companies import load_registry
 from tickerstorm.engine.steps import Steps
-from tickerstorm.records import Mention, Post, ScoredPost, Word
+from tickerstorm.records import Mention, Word
 from tickerstorm.settings import Settings
 from tickerstorm.sources.files import FileSource
 from tickerstorm.sources.formats import plain_post
@@ -36,17 +36,9 @@ def score(settings: Settings, files: Sequence[str]) -> None:
             if batch := source.poll(200, 0.05):
                 left_out.update({**batch.dropped, "deletion": len(batch.deleted)})
                 for post in batch.posts:
-                    print_json(_line(steps, post))
+                    print_json(steps.line(post))
     if +left_out:
         log.info("Lines with no post to score: %s.", ", ".join(f"{n:,} {why}" for why, n in (+left_out).items()))
-
-
-def _line(steps: Steps, post: Post) -> ScoredPost:
-    try:
-        return steps.score(post)
-    except Exception as error:
-        log.warning("The post %s made a step fail: %.200a", post.id, error)
-        return ScoredPost(post.id, post.created_at, "und", "dead-letter", 0.0, "neutral", None, ())
 
 
 @click.command()

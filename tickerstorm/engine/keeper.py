@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from tickerstorm.engine.publisher import DEAD_LETTER, MALFORMED, SCORED, Publisher
+from tickerstorm.engine.publisher import MALFORMED, SCORED, Publisher
+from tickerstorm.engine.steps import DEAD_LETTER
 from tickerstorm.engine.webhook import Webhook
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.records import Alert, Heartbeat, SourceHealth

@@ -9,7 +9,7 @@ from functools import cache
 import msgspec
 
 from tickerstorm.companies import load_registry, load_watchlist
-from tickerstorm.engine.steps import Scored, ScoredBatch
+from tickerstorm.engine.steps import DEAD_LETTER, Scored, ScoredBatch
 from tickerstorm.records import Mode
 from tickerstorm.settings import AlertRule, Settings
 from tickerstorm.signals.figures import Coverage
@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 Entries = dict[str, list[Entry]]
 """Each company's rows of one batch."""
 
-SCORED, MALFORMED, DEAD_LETTER = "scored", "malformed", "dead-letter"
-"""The fates of an input. Any other is a reason for dropping it."""
+SCORED, MALFORMED = "scored", "malformed"
+"""With `DEAD_LETTER`, the fates of an input. Any other is a reason for dropping it."""
 
 
 def scorer_of(settings: Settings, model_version: str) -> str:

@@ -8,6 +8,7 @@
 A step works post by post, so no result depends on batch-mates, and a post that makes it raise becomes a dead letter.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -29,7 +30,11 @@ from tickerstorm.text.model import SentimentModel, load_model
 from tickerstorm.text.subject import Subject, SubjectReader
 from tickerstorm.times import HOUR_MS, to_ms
 
+log = logging.getLogger(__name__)
+
 T = TypeVar("T")
+
+DEAD_LETTER = "dead-letter"
 
 _encode = msgspec.json.Encoder().encode
 
@@ -182,6 +187,14 @@ class Steps:
         return ScoredPost(
             post.id, post.created_at, lang, dropped, overall.sentiment, overall.label, subject.event, tuple(mentions)
         )
+
+    def line(self, post: Post) -> ScoredPost:
+        """`score`, for one of many posts: one that makes a step raise is reported, and given as dropped."""
+        (result,) = _each("score", self.score, [post])
+        if not isinstance(result, Failure):
+            return result
+        log.warning("The post %s made a step fail: %s", post.id, result.reason)
+        return ScoredPost(post.id, post.created_at, "und", DEAD_LETTER, 0.0, "neutral", None, ())
 
     def _mentions(
         self, links: Sequence[Link], opinions: Sequence[Opinion], retweet: float, follower: float, subject: Subject

@@ -1,0 +1,69 @@
+"""The state of a store and its sources, as `status` and the screens show it."""
+
+from datetime import UTC, datetime, timedelta
+
+from msgspec import Struct
+
+from tickerstorm.errors import TickerstormError
+from tickerstorm.records import Heartbeat, Mode
+from tickerstorm.signals.ranking import reader_now
+from tickerstorm.store import Store
+
+SILENT_AFTER_S = 15
+STUCK_AFTER_S = 120
+RETIRED_AFTER = timedelta(days=1)
+"""A live source that has been silent for this much longer than another was switched off."""
+
+
+class SourceStatus(Struct, frozen=True):
+    """`state` is the source's own, or `silent` if its heartbeat has stopped, or `stuck` if its posts go uncommitted."""
+
+    name: str
+    state: str
+    ok: bool
+    detail: str
+    lag_s: float
+    heartbeat_age_s: float
+    figures: dict[str, float]
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    """`now` is the clock's time for a live store, else that of its newest post: compare `stale_at` with it."""
+
+    store_problem: str | None = None
+    mode: Mode | None = None
+    epoch: str | None = None
+    now: datetime | None = None
+    sources: tuple[SourceStatus, ...] = ()
+    counts: dict[str, int] = {}
+
+
+def read_status(store: Store) -> Status:
+    """Never raises: a store that is away is a status too."""
+    try:
+        header, beats, counts = store.header(), store.heartbeats(), store.counts()
+    except TickerstormError as error:
+        return Status(store_problem=str(error))
+    if header is None:
+        return Status()
+    current = beats[:1] + [beat for beat in beats[1:] if beat.mode == "live" and beats[0].at - beat.at < RETIRED_AFTER]
+    return Status(
+        mode=header.mode,
+        epoch=header.epoch,
+        now=reader_now(header) if header.mode == "live" or header.newest_ms else None,
+        sources=tuple(_source(beat) for beat in sorted(current, key=lambda beat: beat.source.name)),
+        counts=counts,
+    )
+
+
+def _source(beat: Heartbeat) -> SourceStatus:
+    source, age_s = beat.source, max(0.0, (datetime.now(UTC) - beat.at).total_seconds())
+    state: str = source.state
+    detail = source.detail
+    if state not in ("finished", "failed"):
+        if age_s > SILENT_AFTER_S:
+            state, detail = "silent", "Its heartbeat has stopped: check that `tickerstorm run` or the topology is up."
+        elif beat.lag_s > STUCK_AFTER_S:
+            state, detail = "stuck", "Its posts are not being committed: see the workers' logs."
+    ok = state in ("starting", "running", "finished")
+    return SourceStatus(source.name, state, ok, detail, beat.lag_s, round(age_s, 1), source.figures)
