@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterator, Set
+from operator import itemgetter
+from typing import NamedTuple
 
 from tickerstorm.companies import tickers, vectors
 from tickerstorm.companies.company import Company
+from tickerstorm.companies.names import Naming
 from tickerstorm.companies.registry import Registry
-from tickerstorm.companies.words import everyday_words
+from tickerstorm.companies.words import everyday_words, fold
 
 CASHTAG = re.compile(
     r"\$(?<![\w]\$)(?:[A-Za-z][A-Za-z0-9]{0,11}(?:[._/-][A-Za-z]{1,2}\b)?|\d{4,6}\.[A-Za-z]{1,2})\b", re.A
@@ -14,6 +17,12 @@ CASHTAG = re.compile(
 LISTING = re.compile(r":(?<=[A-Za-z]{3}:) ?\$?([A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?)\b")
 """The second half of `NYSE:T`. Starting at the colon makes the search quick."""
 
+Found = dict[str, list[tuple[int, int]]]
+
+_AFTER_ADDRESS_SIGN = re.compile(r"\$(?<=[/=?&#:,+(-]\$)")
+_ADDRESS_PATH = re.compile(r"(?:://|\.[a-z]{2,6}/)\S*")
+_NOTHING: frozenset[str] = frozenset()
+_MAX_REMEMBERED = 20_000
 _EXCHANGE = re.compile(r"[A-Za-z]+$")
 _PREFIXES = {prefix: suffix for prefix, suffix in tickers.SUFFIX_OF_PREFIX.items() if len(prefix) > 2}
 _FUTURE_OR_COIN = ("_F", ".X")
@@ -22,24 +31,66 @@ _PER_OTHER_STOCK = 0.4
 _KNOWN = 1.0
 
 
+class _Reading(NamedTuple):
+    """What a cashtag stands for before its post is looked at."""
+
+    tag: str
+    company: str | None
+    """The company, unless the post has one of `unless`. With `unless` None, only the post can settle it."""
+    unless: frozenset[str] | None
+
+
+class _Post:
+    """What is worked out once for all the doubtful cashtags of a post."""
+
+    def __init__(self, words: set[str], namings: list[Naming], stocks: Set[str]) -> None:
+        self.words = words
+        self.named = {naming.spelling.company.id for naming in namings}
+        self.market = vectors.closeness(vectors.vector("+market"), words)
+        self.market += _PER_OTHER_STOCK * min(len(stocks & words), 3)
+        self.settled: dict[str, str | None] = {}
+
+
 class Cashtags:
     """Which company a cashtag stands for, if any."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self._not_american = vectors.vector("+token") | vectors.vector("+abroad")
-        self.sure: dict[str, str] = {}
-        """The cashtags that need no context, as written in upper case."""
-        self._famous: dict[str, str] = {}
-        for company in registry:
-            if "known" in company.tags:
-                # People write $Tesla and $NVIDIA too.
-                if len(company.name) > 4 and company.marks.get(company.name, "").count("?") < 2:
-                    self._famous[company.name.upper()] = company.id
-                for tag in company.cashtags:
-                    contested = vectors.has_vector(f"${tag}") or f"${tag}" in company.marks or tag in registry.abroad
-                    if not contested and registry.cashtags[tag] == company.id:
-                        self.sure[f"${tag}"] = company.id
+        self._not_american = frozenset(vectors.vector("+token") | vectors.vector("+abroad"))
+        self._sure: dict[str, str] = {}
+        self._readings: dict[str, _Reading] = {}
+        known = [company for company in registry if "known" in company.tags]
+        self._stocks = frozenset(f"${c.id.lower()}" for c in known if not vectors.has_vector(f"${c.id}"))
+        # People write $Tesla and $NVIDIA too.
+        self._famous = {c.name.upper(): c.id for c in known if len(c.name) > 4 and "??" not in c.marks.get(c.name, "")}
+
+    def find(self, text: str, words: list[str], namings: list[Naming]) -> Found:
+        """The spans of each company's cashtags, outside web addresses."""
+        if "/" in text and _AFTER_ADDRESS_SIGN.search(text):
+            text = _ADDRESS_PATH.sub(lambda address: " " * len(address[0]), text)
+        found: Found = {}
+        sure = self._sure
+        context = post = None
+        for match in CASHTAG.finditer(text):
+            span = match.span()
+            company = sure.get(match[0])
+            if company is None:
+                tag, company, unless = self._readings.get(match[0]) or self._read(match[0])
+                if unless is not _NOTHING:
+                    context = context or set(words)
+                    if unless is None or not unless.isdisjoint(context):
+                        post = post or _Post(context, namings, self._stocks)
+                        if tag not in post.settled:
+                            post.settled[tag] = self._settle(tag, post)
+                        company = post.settled[tag]
+                if company is None:
+                    continue
+                span = span[0], span[0] + 1 + len(tag)
+            if company in found:
+                found[company].append(span)
+            else:
+                found[company] = [span]
+        return found
 
     def listings(self, text: str) -> Iterator[tuple[str, int, int]]:
         """The company, start and end of each ticker that is given with its exchange."""
@@ -49,36 +100,54 @@ class Cashtags:
             if suffix and (company := self._registry.by_ticker(f"{match[1]}.{suffix}")):
                 yield company, *match.span(1)
 
-    def read(self, written: str) -> str:
-        """The ticker in a cashtag, in its normal spelling: `$AAPL.It` and `$AAPL.O` hold `AAPL`. "" for none."""
-        tag = written[1:].upper()
-        if tag.isalnum():
-            return tag
-        tag = tickers.normal(tag)
+    def _read(self, written: str) -> _Reading:
+        tag = self._ticker_in(written)
+        company = self._registry.get(self._registry.cashtags.get(tag, ""))
+        twins = self._registry.abroad.get(tag, [])
+        if company is None and not twins:
+            reading = _Reading(tag, self._famous.get(tag), self._not_american if tag in self._famous else _NOTHING)
+        elif company is None or f"${tag}" in company.marks or (twins and "known" not in company.tags):
+            reading = _Reading(tag, None, None)
+        else:
+            unless = _NOTHING if "known" in company.tags and not twins else self._not_american
+            telling = [*_other_meaning(tag), *(word for twin in twins for word in _telling_words(twin))]
+            reading = _Reading(tag, company.id, unless.union(telling) if telling else unless)
+        if len(self._readings) >= _MAX_REMEMBERED:
+            self._readings.clear()
+            self._sure.clear()
+        self._readings[written] = reading
+        if reading.company and reading.unless is _NOTHING and len(written) == 1 + len(tag):
+            self._sure[written] = reading.company
+        return reading
+
+    def _ticker_in(self, written: str) -> str:
+        """The ticker in its normal spelling: `$AAPL.It` and `$AAPL.O` hold `AAPL`. "" for a future or a foreigner."""
+        tag = tickers.normal(written)
         if tag in self._registry.cashtags:
             return tag
         root, _, suffix = tag.partition(".")
         foreign = suffix != "US" and tickers.home_root(tag) and written.endswith(f".{suffix}")
         return "" if foreign or written.upper().endswith(_FUTURE_OR_COIN) else root
 
-    def settle(self, tag: str, words: Set[str], named: Set[str], stocks: int) -> str | None:
-        """The company that `tag` means, given the post's words, the companies it may name and its sure cashtags."""
+    def _settle(self, tag: str, post: _Post) -> str | None:
+        """The company whose vector is closest to the post, unless the coin's or other meaning's is closer."""
         american = self._registry.get(self._registry.cashtags.get(tag, ""))
-        twins = self._registry.abroad.get(tag, ())
-        other_meaning = vectors.vector(f"${tag}") if vectors.has_vector(f"${tag}") else {}
-        if american is None and not twins:
-            return self._famous.get(tag) if self._not_american.keys().isdisjoint(words) else None
-        if american and not twins and f"${tag}" not in american.marks:
-            if other_meaning.keys().isdisjoint(words) and self._not_american.keys().isdisjoint(words):
-                return american.id
+        words, market = post.words, post.market
+        rivals = [(_as_listed(american, tag, words, market), american)] if american else []
+        rivals += [(_as_twin(twin, tag, words, market, american), twin) for twin in self._registry.abroad.get(tag, ())]
+        if not rivals:
+            return None
+        evidence, company = max(((e + _NAMED * (c.id in post.named), c) for e, c in rivals), key=itemgetter(0))
+        other = vectors.closeness(_other_meaning(tag) or vectors.vector("+token"), words)
+        return company.id if evidence >= other else None
 
-        market = vectors.closeness(vectors.vector("+market"), words) + _PER_OTHER_STOCK * min(stocks, 3)
-        coin = vectors.closeness(other_meaning or vectors.vector("+token"), words)
-        rivals = [(_as_twin(twin, tag, words, market, american), twin) for twin in twins]
-        if american:
-            rivals.insert(0, (_as_listed(american, tag, words, market), american))
-        evidence, company = max(((e + _NAMED * (c.id in named), c) for e, c in rivals), key=lambda rival: rival[0])
-        return company.id if evidence >= coin else None
+
+def _other_meaning(tag: str) -> vectors.Vector:
+    return vectors.vector(f"${tag}") if vectors.has_vector(f"${tag}") else {}
+
+
+def _telling_words(company: Company) -> list[str]:
+    return [*vectors.of_company(company), *fold(" ".join(company.names)).split()]
 
 
 def _as_listed(company: Company, tag: str, words: Set[str], market: float) -> float:

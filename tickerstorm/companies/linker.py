@@ -1,20 +1,12 @@
 """Finds the companies that a post is about."""
 
-import re
-
 from tickerstorm.companies import roles, senses
-from tickerstorm.companies.cashtags import CASHTAG, LISTING, Cashtags
+from tickerstorm.companies.cashtags import CASHTAG, LISTING, Cashtags, Found
 from tickerstorm.companies.names import NameIndex, Naming
 from tickerstorm.companies.registry import load_registry
 from tickerstorm.companies.words import fold
 from tickerstorm.records import Link, Via
 from tickerstorm.settings import Settings
-
-Span = tuple[int, int]
-Found = dict[str, list[Span]]
-
-_DOLLAR_IN_ADDRESS = re.compile(r"(?:://|\.[a-z]{2,6}/)\S*")
-_ADDRESS_SIGNS = "/=?&#:-,+("
 
 
 class Linker:
@@ -43,41 +35,18 @@ class Linker:
             return []
 
         namings = self._names.find(text, folded, words, openings) if openings else []
-        found = self._by_cashtag(text, words, namings) if "$" in text else {}
+        found = self._cashtags.find(text, words, namings) if "$" in text else {}
         vias: dict[str, Via] = {}
         if listed:
             self._add_listings(text, found)
         if namings:
             self._add_names(text, words, namings, found, vias)
-        if not self._sources.isdisjoint(found):
+        if not self._sources.isdisjoint(found) and (namings or roles.may_have_source(words)):
             self._drop_sources(text, found)
         if namings or listed:
             links = [Link(company, vias.get(company, "cashtag"), tuple(sorted(s))) for company, s in found.items()]
             return sorted(links, key=lambda link: link.spans) if len(links) > 1 else links
         return [Link(company, "cashtag", tuple(spans)) for company, spans in found.items()]
-
-    def _by_cashtag(self, text: str, words: list[str], namings: list[Naming]) -> Found:
-        matches = list(CASHTAG.finditer(text))
-        if "/" in text and any(text[match.start() - 1] in _ADDRESS_SIGNS for match in matches):
-            matches = list(CASHTAG.finditer(_DOLLAR_IN_ADDRESS.sub(lambda address: " " * len(address[0]), text)))
-        found: Found = {}
-        sure = self._cashtags.sure
-        settled: dict[str, str | None] = {}
-        for match in matches:
-            span = match.span()
-            company = sure.get(match[0])
-            if company is None and (tag := self._cashtags.read(match[0])):
-                span = span[0], span[0] + 1 + len(tag)
-                company = sure.get(f"${tag}")
-                if company is None and tag not in settled:
-                    if not settled:
-                        context, named = set(words), {naming.spelling.company.id for naming in namings}
-                        stocks = sum([other[0] in sure for other in matches])
-                    settled[tag] = self._cashtags.settle(tag, context, named, stocks)
-                company = company or settled[tag]
-            if company:
-                found.setdefault(company, []).append(span)
-        return found
 
     def _add_listings(self, text: str, found: Found) -> None:
         for company, start, end in self._cashtags.listings(text):

@@ -28,9 +28,9 @@ class Misspellings:
 
     def nearest(self, word: str) -> str | None:
         opening, closing = _ends(word)
-        candidates = self._by_end.get(opening, []) + self._by_end.get(closing, [])
-        if not candidates:
+        if opening not in self._by_end and closing not in self._by_end:
             return None
+        candidates = self._by_end.get(opening, []) + self._by_end.get(closing, [])
         close = {name for name in candidates if OSA.distance(word, name, score_cutoff=1) == 1 and _is_slip(word, name)}
         return close.pop() if len(close) == 1 else None
 

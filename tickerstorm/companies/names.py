@@ -13,6 +13,7 @@ from tickerstorm.records import Via
 
 _MAX_REMEMBERED_WORDS = 60_000
 _MAX_WORD_CHARS = 40
+_MIN_CHARS_WITHOUT_SIGN = 12
 _ADDRESS = re.compile(
     r"(?:https?://|\bwww\.)\S+"
     r"|(?<![\w.@-])[\w.@-]{1,200}\.(?:[a-z]{2,12}/\S*|(?:com|org|net|io|social|app|news|tv|uk|be|nl|fr)\b)"
@@ -71,9 +72,10 @@ class NameIndex:
                 for spelling in spellings:
                     if spelling.needs in text:
                         found.add(word)
-            elif self._misspellings.correct(word):
+            elif word.isalpha() and self._misspellings.correct(word):
                 found.add(word)
-            elif len(word) <= _MAX_WORD_CHARS:
+            # The random ends of short links would crowd out the real words.
+            elif len(word) <= _MAX_WORD_CHARS and (len(word) < 6 or word.isalpha() or word[0] == "$"):
                 if len(no_names) >= _MAX_REMEMBERED_WORDS:
                     no_names.clear()
                 no_names.add(word)
@@ -93,8 +95,9 @@ class NameIndex:
             if first < free_from or (naming := self._longest(text, folded, words, first, start)) is None:
                 continue
             if not _stands_free(text, naming):
-                blanked = blanked or _ADDRESS.sub(lambda address: "\0" * len(address[0]), text)
-                if not _is_whole_name(text, blanked, naming):
+                if blanked is None and not _in_no_address(text, naming):
+                    blanked = _ADDRESS.sub(lambda address: "\0" * len(address[0]), text)
+                if not _is_whole_name(text, blanked or text, naming):
                     continue
             namings.append(naming)
             free_from = naming.after
@@ -173,8 +176,8 @@ def _phrase_end(text: str, folded: str, start: int, spelling: Spelling) -> int |
     written = text[start:end]
     if spelling.text[0] == "@":
         return end if text[start - 1 : start] == "@" else None
-    # "at t" is not AT&T, and "booking com" is not Booking.com.
-    lacks_sign = any(sign in spelling.text and sign not in written for sign in ("&" if len(written) < 12 else ""))
+    # "at t" is not AT&T, though "Johnson Johnson" will do.
+    lacks_sign = "&" in spelling.text and "&" not in written and len(written) < _MIN_CHARS_WITHOUT_SIGN
     possessive = spelling.words[-1] == "s" and written[-2] == " "
     return None if lacks_sign or possessive or spelling.needs not in written else end
 
@@ -182,7 +185,14 @@ def _phrase_end(text: str, folded: str, start: int, spelling: Spelling) -> int |
 def _stands_free(text: str, naming: Naming) -> bool:
     """Whether a name has a space on either side, or plain punctuation behind it."""
     before, behind = text[naming.start - 1 : naming.start], text[naming.end : naming.end + 2]
-    return (not before or before.isspace()) and (behind[:1] in " ,!?'’\n" or not behind[1:].strip())
+    return (not before or before in " \n") and (behind[:1] in " ,!?'’\n" or not behind[1:].strip())
+
+
+def _in_no_address(text: str, naming: Naming) -> bool:
+    """A quick way to tell for most hashtags, handles and names in brackets."""
+    start, end = naming.start, naming.end
+    opens = start < 2 or text[start - 2].isspace() or text[start - 1].isspace()
+    return opens and text[end : end + 1] not in (".", "-", "@", ":")
 
 
 def _is_whole_name(text: str, blanked: str, naming: Naming) -> bool:

@@ -31,6 +31,8 @@ COLUMNS = {
     "cik": (),
 }
 MAX_FILE_BYTES = 50 << 20
+LISTED = "listed"
+"""The tag of an imported row, whose names are as doubtful as those of any little-known company."""
 
 _OWN_COLUMNS = ("id", "names", "products", "cashtags", "about", "remove")
 _TICKER = re.compile(r"[A-Z0-9][A-Z0-9&]{0,11}(?:\.[A-Z0-9]{1,10}){0,2}")
@@ -52,7 +54,7 @@ def read_own(path: Path, shipped: Registry) -> list[Company]:
     """The companies that a file adds, and those of `shipped` that it changes, as they then are."""
     companies: dict[str, Company] = {}
     issuers: dict[str, list[Cells]] = {}
-    for where, cells in _rows(path):
+    for where, cells in rows_of(path):
         ticker = tickers.normal(cells["id"] or cells["symbol"]).removesuffix(".US")
         if any(cells[column] for column in _OWN_COLUMNS):
             if not _TICKER.fullmatch(ticker):
@@ -68,7 +70,7 @@ def read_own(path: Path, shipped: Registry) -> list[Company]:
     return list(companies.values())
 
 
-def _rows(path: Path) -> Iterator[tuple[str, Cells]]:
+def rows_of(path: Path) -> Iterator[tuple[str, Cells]]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise TickerstormError(f"{path} is over 50 MB, which is too large for a list of companies.")
@@ -106,8 +108,8 @@ def _sec_rows(path: Path, text: str) -> list[Cells]:
 def _written(base: Company | None, ticker: str, cells: Cells, where: str) -> Company:
     """A row of the user's own. It adds to what `base` has, and its name and marks win."""
     name = cells["name"].rstrip("?~!") or (base.name if base else ticker)
-    names, products = _items(cells["names"]), _items(cells["products"])
-    listed = "listed" in _items(cells["tags"].lower())
+    listed = LISTED in _items(cells["tags"].lower())
+    names, products = _items(cells["names"] + "|" * listed), _items(cells["products"])
     if cells["name"] and not listed and not (base and name in base.names and name == cells["name"]):
         names.insert(0, cells["name"].replace("|", " "))
     for spelling in (*names, *products):

@@ -7,7 +7,6 @@ from tickerstorm.companies.names import Naming
 from tickerstorm.companies.words import CUES, fold
 
 _REACH_CHARS = 140
-_RETWEET_OF = re.compile(r"\bRT @$")
 _BYLINE_BEFORE = re.compile(r"(?:\w ?[:|]|\s[-–—|~]+|\s\(|\[)\s*@?$")
 _BYLINE_AFTER = re.compile(r"\s*(?:[)\]]|$|https?:|[#$]|\n)")
 _HEADING_AFTER = re.compile(r"[)\]]?\s?:\s")
@@ -20,7 +19,7 @@ def in_passing(text: str, words: list[str], naming: Naming) -> bool:
     before, behind = senses.neighbours(text, words, naming)
     if before == "via":
         return True
-    if behind in CUES["company_after"] or before in CUES["company_before"]:
+    if behind in CUES["company_after"] or behind in CUES["legal_after"] or before in CUES["company_before"]:
         return False
     labels = text[naming.end : naming.end + 1] == ":" or text[naming.start - 1 : naming.start] in ("#", "(", "|")
     if before in CUES["passing_before"] or behind in CUES["passing_after"] or before in CUES["passing_french"]:
@@ -36,7 +35,17 @@ def in_passing(text: str, words: list[str], naming: Naming) -> bool:
 
 def is_retweeted(text: str, start: int) -> bool:
     """Whether this is the handle of "RT @name:", which gives the author."""
-    return text[start - 1 : start] == "@" and bool(_RETWEET_OF.search(text[max(start - 5, 0) : start]))
+    return text.endswith("RT @", 0, start)
+
+
+_OF_A_SOURCE = frozenset().union(
+    *(CUES[kind] for kind in ("rates", "rated", "says", "adjusts", "staff", "stance", "rating", "quoting_before"))
+)
+
+
+def may_have_source(words: list[str]) -> bool:
+    """Whether a post has any word that could make a broker's cashtag the source of an opinion."""
+    return not _OF_A_SOURCE.isdisjoint(words)
 
 
 def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bool:
@@ -44,6 +53,8 @@ def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bo
 
     `others` is whether the post names another company.
     """
+    if text[start] == "$" and text[end : end + 2] == " $" and text[max(start - 3, 0) : start] not in ("at ", "by "):
+        return False
     left, right = text[max(start - _REACH_CHARS, 0) : start], text[end : end + _REACH_CHARS]
     if ticker := _OWN_TICKER.match(right):
         right = right[ticker.end() :]
@@ -60,10 +71,11 @@ def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bo
         return True
     if right.lstrip()[:1] not in (".", "!", "?", ";") and _opines(behind, second, later, rating, others or outlet):
         return True
-    if before in CUES["staff"] or earlier[-2:-1] and earlier[-2] in CUES["staff"] and before in CUES["source_before"]:
+    if before in CUES["source_before"] and not CUES["staff"].isdisjoint(earlier[-2:]):
         return True
-    byline = _BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right) and text[start] != "$"
-    return bool(byline or _HEADING_AFTER.match(right) and text[start] != "$") and (others or outlet)
+    if text[start] == "$" or not (others or outlet):
+        return False
+    return bool(_HEADING_AFTER.match(right) or (_BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right)))
 
 
 def _opines(behind: str, second: str, later: list[str], rating: bool, about_another: bool) -> bool:

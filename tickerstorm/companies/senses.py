@@ -14,7 +14,9 @@ _MID_SENTENCE_CAPITAL = (0.0, 1.0, -0.45, -2.4)
 _ANY_CAPITAL = (0.0, 0.5, -0.7, -2.6)
 _LOWER_CASE = (0.0, -0.6, -1.4, -9.0)
 _LITTLE_KNOWN = -0.45
-_COMPANY_CUE = 3.2
+_HASHTAG = 0.4
+_LEGAL_FORM = 4.5
+_COMPANY_CUE = 2.3
 _ACT_CUE = 1.1
 _FIRM_CUE = 0.7
 _NOUN_CUE = -0.7
@@ -49,6 +51,8 @@ def context(words: list[str], naming: Naming) -> set[str]:
 def means_company(text: str, words: list[str], naming: Naming, settled: bool, others: bool) -> bool:
     """`settled` if the post surely names this company elsewhere; `others` if it surely names another."""
     spelling, start = naming.spelling, naming.start
+    if settled and spelling.doubt == 1:
+        return True
     name = "_".join(spelling.words)
     other_meaning = vectors.vector(name)
     before, behind = neighbours(text, words, naming)
@@ -66,13 +70,15 @@ def means_company(text: str, words: list[str], naming: Naming, settled: bool, ot
 
     nearby = context(words, naming)
     own = vectors.of_company(company)
-    evidence = _from_writing(text, words, naming, before, behind in own) + _from_cues(before, behind, spelling.doubt)
+    evidence = _from_writing(text, words, naming, before, behind in own) + _from_cues(naming, before, behind)
     evidence += min(vectors.closeness(own, nearby), _MOST_FROM_COMPANY)
     if spelling.doubt < 3:
         # Market talk has "target" and "ups" in it too, so it says little for a name without its capital.
         most = _MOST_FROM_MARKET / 3 if other_meaning and written.islower() else _MOST_FROM_MARKET
         evidence += min(vectors.closeness(vectors.vector("+market"), nearby), most)
         evidence += _BESIDE_OTHER_COMPANY * others + _LITTLE_KNOWN * (not known)
+    elif behind in CUES["company_after"] or behind in CUES["act_after"]:
+        evidence += min(vectors.closeness(vectors.vector("+market"), nearby - {behind}), _MOST_FROM_MARKET / 2)
     if other_meaning:
         return evidence > _OTHER_MEANING * vectors.closeness(other_meaning, nearby)
     return evidence > _OTHER_SUBJECTS * vectors.closeness(vectors.vector("+everyday"), nearby)
@@ -88,15 +94,21 @@ def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_
         capitalised = not written.islower() and (len(spelling.words) == 1 or not written[1:].islower())
         capitalised |= written == spelling.text
     if not capitalised:
-        return _LOWER_CASE[doubt] + 0.4 * (text[start - 1 : start] == "#")
+        if doubt == 1 and spelling.words[0] in CUES["always_names"]:
+            return _PART_OF_LONGER_NAME if before in CUES["first_names"] else _ANY_CAPITAL[doubt] / 2
+        return _LOWER_CASE[doubt] + _HASHTAG * (text[start - 1 : start] == "#")
+    if before in CUES["first_names"]:
+        return _ANY_CAPITAL[doubt] + _PART_OF_LONGER_NAME
     if not _LOWER_CASE_WORD.search(text[max(start - 80, 0) : end + 80]):
         return _ANY_CAPITAL[doubt]
     evidence = (_MID_SENTENCE_CAPITAL if before else _ANY_CAPITAL)[doubt]
-    if before and text[start - 1 - len(before) : start - 1].istitle() and not _opens_sentence(before):
-        return evidence + _PART_OF_LONGER_NAME
+    at = start - 1 - len(before)
+    if before and text[at : start - 1].istitle() and not _opens_sentence(before):
+        mid_sentence = text[max(at - 2, 0) : at].strip().isalnum()
+        return evidence + _PART_OF_LONGER_NAME * (1 if mid_sentence else 0.6)
     famous = doubt == 1 and "known" in spelling.company.tags
     if not famous and not own_word_follows and _NEXT_IS_CAPITAL.match(text, end):
-        evidence += _PART_OF_LONGER_NAME * (words[naming.after] not in CUES["company_after"])
+        evidence += _PART_OF_LONGER_NAME * (words[naming.after] not in CUES["legal_after"])
     return evidence
 
 
@@ -104,9 +116,13 @@ def _opens_sentence(word: str) -> bool:
     return word in CUES["openers"] or word in CUES["noun_before"] or word in vectors.vector("+market")
 
 
-def _from_cues(before: str, behind: str, doubt: int) -> float:
+def _from_cues(naming: Naming, before: str, behind: str) -> float:
+    if behind in CUES["legal_after"]:
+        return _LEGAL_FORM
     if behind in CUES["company_after"] or before in CUES["company_before"]:
         return _COMPANY_CUE
     if before in CUES["noun_before"]:
-        return _NOUN_CUE * (doubt > 1 or not behind)
+        return _NOUN_CUE * (naming.spelling.doubt > 1 or not behind)
+    if behind in CUES["verb_after"] and naming.spelling.words[0] in CUES["countable"]:
+        return _ACT_CUE * (not before or before in CUES["openers"])
     return _ACT_CUE * (behind in CUES["act_after"]) + _FIRM_CUE * (before in CUES["firm_before"])
