@@ -14,7 +14,7 @@ from tickerstorm.sources.live import Clock
 log = logging.getLogger(__name__)
 
 ACTORS_PER_CALL = 25
-CACHE_SIZE = 50_000
+CACHE_SIZE = 20_000
 CACHE_S = 6 * 3600
 REST_S = 30
 """How long the service is left alone after a failure."""

@@ -26,6 +26,7 @@ HOSTS = ("wss://jetstream.us-east.bsky.network", "wss://jetstream.us-west.bsky.n
 API = "https://public.api.bsky.app"
 
 HISTORY_H = 36
+REMEMBERED_POSTS = 20_000
 REWIND_S = 5
 """A connection resumes this much early, since frames are not quite in order and hosts' clocks differ."""
 
@@ -35,6 +36,8 @@ FOLLOWERS_WAIT_S = 1.5
 _US = 10**6
 _MAX_FRAME_BYTES = 16 * 2**20
 _LONGEST_PAUSE_S = 30
+_CATCHING_UP_S = 60
+_GATHER_S = 1.0
 
 # Given a logger of ours, websockets would print a traceback for what `_read` reports in a sentence.
 _quiet = logging.Logger("websockets", logging.CRITICAL)
@@ -54,10 +57,11 @@ class BlueskySource(LiveSource):
         self._backfill_h, self._stall_s = settings.bluesky_backfill_h, stall_s
         self._linker = Linker(settings)
         self._watched = {company.id for company in load_watchlist(settings).values()}
-        self._jetstream = Jetstream(self._is_wanted)
+        self._jetstream = Jetstream(self._is_wanted, REMEMBERED_POSTS)
         self._profiles = Profiles(api, clock)
         self._recent: FIFOCache[str, None] = FIFOCache(10_000)
         self._earliest_us = self._newest_us = self._counted_until_us = 0
+        self._gather_until = 0.0
         self._frames = self._kept = self._connects = self._failures = 0
 
     def start(self, position: str | None) -> None:
@@ -72,9 +76,15 @@ class BlueskySource(LiveSource):
         self._reader.start()
 
     def poll(self, limit: int, wait_s: float) -> Batch | None:
+        if len(self._buffer) < limit and (left_s := self._gather_until - time.monotonic()) > 0:
+            self._stopping.wait(min(wait_s, left_s))
+            return None
         batch = super().poll(limit, wait_s)
         if batch is None:
             return None
+        if self._clock() - self._newest_us / _US > _CATCHING_UP_S:
+            # Nobody waits for old posts, and fuller batches make fewer commits.
+            self._gather_until = time.monotonic() + _GATHER_S
         posts = [replace(post, followers=self._profiles.take(post.author or "")) for post in batch.posts]
         return replace(batch, posts=posts)
 
@@ -82,8 +92,6 @@ class BlueskySource(LiveSource):
         """Nothing is held for a replay."""
 
     def _is_wanted(self, text: str) -> bool:
-        if not self._linker.might_name(text):
-            return False
         return any(not self._watched or link.company in self._watched for link in self._linker.link(text))
 
     def _has_waited(self, post: Post, waited_s: float) -> bool:
