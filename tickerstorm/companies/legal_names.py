@@ -74,7 +74,7 @@ def names_of(name: str, commonness: Commonness = in_word_list) -> dict[str, str]
             and (mark < "???" if len(words) == 1 else mark < "??" or not least_doubt)
         ):
             names[short] = mark
-    return names
+    return {spelling: mark for spelling, mark in names.items() if key(spelling) not in _TRADES}
 
 
 def mark_of(name: str, commonness: Commonness) -> str:

@@ -13,6 +13,7 @@ from tickerstorm.records import Via
 
 _MAX_REMEMBERED_WORDS = 60_000
 _MAX_WORD_CHARS = 40
+_MIN_LETTERS_FOR_SURE_SLIP = 9
 _MIN_CHARS_WITHOUT_SIGN = 12
 _ADDRESS = re.compile(
     r"(?:https?://|\bwww\.)\S+"
@@ -120,7 +121,14 @@ class NameIndex:
                 return Naming(spelling, first, first + 1, start, end)
         if word not in self._singles and (meant := self._misspellings.correct(word)):
             right = self._singles[meant][0]
-            return Naming(Spelling(right.company, right.via, right.text, right.words, 1), first, first + 1, start, end)
+            doubt = right.doubt if len(meant) >= _MIN_LETTERS_FOR_SURE_SLIP else 1
+            return Naming(
+                Spelling(right.company, right.via, right.text, right.words, doubt, right.platform),
+                first,
+                first + 1,
+                start,
+                end,
+            )
         return None
 
 

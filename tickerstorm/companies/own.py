@@ -56,7 +56,7 @@ def read_own(path: Path, shipped: Registry) -> list[Company]:
     issuers: dict[str, list[Cells]] = {}
     for where, cells in rows_of(path):
         ticker = tickers.normal(cells["id"] or cells["symbol"]).removesuffix(".US")
-        if any(cells[column] for column in _OWN_COLUMNS):
+        if any(cells[column] for column in _OWN_COLUMNS) or (cells["name"] and not ticker and not cells["cik"]):
             if not _TICKER.fullmatch(ticker):
                 raise TickerstormError(f"{where}: the id must be a ticker such as AAPL or UMI.BR, not {ticker[:30]!r}.")
             company_id = shipped.by_ticker(ticker) or ticker

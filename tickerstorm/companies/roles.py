@@ -7,6 +7,7 @@ from tickerstorm.companies.names import Naming
 from tickerstorm.companies.words import CUES, fold
 
 _REACH_CHARS = 140
+_MIN_HEADLINE_WORDS = 5
 _BYLINE_BEFORE = re.compile(r"(?:\w ?[:|]|\s[-–—|~]+|\s\(|\[)\s*@?$")
 _BYLINE_AFTER = re.compile(r"\s*(?:[)\]]|$|https?:|[#$]|\n)")
 _HEADING_AFTER = re.compile(r"[)\]]?\s?:\s")
@@ -73,9 +74,11 @@ def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bo
         return True
     if before in CUES["source_before"] and not CUES["staff"].isdisjoint(earlier[-2:]):
         return True
-    if text[start] == "$" or not (others or outlet):
+    if text[start] == "$":
         return False
-    return bool(_HEADING_AFTER.match(right) or (_BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right)))
+    if _BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right):
+        return others or outlet or len(earlier) >= _MIN_HEADLINE_WORDS
+    return (others or outlet) and bool(_HEADING_AFTER.match(right))
 
 
 def _opines(behind: str, second: str, later: list[str], rating: bool, about_another: bool) -> bool:
@@ -92,5 +95,5 @@ def _opines(behind: str, second: str, later: list[str], rating: bool, about_anot
         # "cuts jobs" is its own news; "cuts Nike to sell" is not.
         return CUES["own_news"].isdisjoint(later[1:4]) and (rating or about_another)
     if behind in CUES["says"]:
-        return (about_another or rating) and CUES["own_news"].isdisjoint(later[1:4])
+        return (about_another or rating or behind in CUES["foresees"]) and CUES["own_news"].isdisjoint(later[1:4])
     return about_another and (behind in CUES["stance"] or second in CUES["stance"] or second in CUES["staff"])

@@ -12,7 +12,8 @@ WINDOW_WORDS = 25
 # By degree of doubt, the start that a name gets from how it is written.
 _MID_SENTENCE_CAPITAL = (0.0, 1.0, -0.45, -2.4)
 _ANY_CAPITAL = (0.0, 0.5, -0.7, -2.6)
-_LOWER_CASE = (0.0, -0.6, -1.4, -9.0)
+_NEVER = -99.0
+_LOWER_CASE = (0.0, -0.6, -1.4, _NEVER)
 _LITTLE_KNOWN = -0.45
 _HASHTAG = 0.4
 _LEGAL_FORM = 4.5
@@ -61,6 +62,8 @@ def means_company(text: str, words: list[str], naming: Naming, settled: bool, ot
     written = text[start : naming.end]
     if spelling.text.isascii() and not written.replace("’", "'").isascii():
         return False
+    if written[0].isdigit() and text[start - 1 : start] in (".", ",", "€", "£"):
+        return False
     company = spelling.company
     known = "known" in company.tags
     if settled or (known and spelling.via == "name" and text[start - 1 : start] == "@" and spelling.doubt < 3):
@@ -76,7 +79,7 @@ def means_company(text: str, words: list[str], naming: Naming, settled: bool, ot
         # Market talk has "target" and "ups" in it too, so it says little for a name without its capital.
         most = _MOST_FROM_MARKET / 3 if other_meaning and written.islower() else _MOST_FROM_MARKET
         evidence += min(vectors.closeness(vectors.vector("+market"), nearby), most)
-        evidence += _BESIDE_OTHER_COMPANY * others + _LITTLE_KNOWN * (not known)
+        evidence += _BESIDE_OTHER_COMPANY * others if known else _LITTLE_KNOWN
     elif behind in CUES["company_after"] or behind in CUES["act_after"]:
         evidence += min(vectors.closeness(vectors.vector("+market"), nearby - {behind}), _MOST_FROM_MARKET / 2)
     if other_meaning:
@@ -96,14 +99,19 @@ def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_
     if not capitalised:
         if doubt == 1 and spelling.words[0] in CUES["always_names"]:
             return _PART_OF_LONGER_NAME if before in CUES["first_names"] else _ANY_CAPITAL[doubt] / 2
+        doubt += doubt == 1 and spelling.text.isupper() and len(written) < 4
         return _LOWER_CASE[doubt] + _HASHTAG * (text[start - 1 : start] == "#")
     if before in CUES["first_names"]:
         return _ANY_CAPITAL[doubt] + _PART_OF_LONGER_NAME
-    if not _LOWER_CASE_WORD.search(text[max(start - 80, 0) : end + 80]):
-        return _ANY_CAPITAL[doubt]
-    evidence = (_MID_SENTENCE_CAPITAL if before else _ANY_CAPITAL)[doubt]
     at = start - 1 - len(before)
-    if before and text[at : start - 1].istitle() and not _opens_sentence(before):
+    after_capital = before and text[at : start - 1].istitle() and not _opens_sentence(before)
+    if after_capital and doubt > 1 and len(spelling.words) == 1 and "known" not in spelling.company.tags:
+        return _NEVER
+    if not _LOWER_CASE_WORD.search(text, max(start - 80, 0), end + 80):
+        return _ANY_CAPITAL[doubt]
+    # Any three letters may be an airport's or a person's initials.
+    evidence = (_MID_SENTENCE_CAPITAL if before and not (doubt > 1 and written.isupper()) else _ANY_CAPITAL)[doubt]
+    if after_capital:
         mid_sentence = text[max(at - 2, 0) : at].strip().isalnum()
         return evidence + _PART_OF_LONGER_NAME * (1 if mid_sentence else 0.6)
     famous = doubt == 1 and "known" in spelling.company.tags

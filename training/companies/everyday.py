@@ -13,7 +13,8 @@ OTHER_LANGUAGES = ("de", "es", "pt", "it", "sv", "fi", "pl", "tr", "id", "ca", "
 
 _EVERYDAY_ZIPF = 3.3
 _LOOKALIKE_ZIPF = 1.5
-_TYPO_RARITY = 1.7
+_MOST_FOR_TYPO = 2.4
+_TYPO_RARITY = 1.2
 """A word this much rarer than the name that it looks like, on the Zipf scale, may be a misspelling of it."""
 
 
@@ -43,7 +44,8 @@ def word_list(companies: list[Company]) -> list[str]:
     misspellings = Misspellings(sorted(famous))
     for word in kept.keys() | frequencies(OTHER_LANGUAGES).keys():
         if len(word) >= MIN_LETTERS and word.isalpha() and (name := misspellings.nearest(word)):
-            typo = commonness(word) < min(commonness(name) - _TYPO_RARITY + 0.5, 2.4)
+            slip = sorted(word) == sorted(name) or len(word) == len(name) > 7
+            typo = slip and commonness(word) < min(commonness(name) - _TYPO_RARITY, _MOST_FOR_TYPO)
             if commonness(word) >= (_LOOKALIKE_ZIPF if len(name) > 7 else 0.3) and not typo:
                 words.add(word)
     return sorted(words)
