@@ -1,11 +1,23 @@
 """What a post is about: its terms, and what happened."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from tickerstorm.records import Link, Post
 from tickerstorm.settings import Settings
+from tickerstorm.text.events import EventTagger
+from tickerstorm.text.topics.terms import terms, words
+from tickerstorm.text.topics.vocabulary import load_vocabulary
+
+MAX_COMPANIES = 3
+"""A post that names more is a list, and says nothing of any one of them."""
+
+_CLAUSE_END = re.compile(
+    r"(?<=[a-z\d]{3})(?<!Inc)(?<!Corp)[.!?] |[;\n|]| (?:while|but|whereas|meanwhile|mais|tandis|maar|terwijl) "
+)
 
 
 class Subject(Struct, frozen=True, gc=False, array_like=True):
@@ -16,9 +28,39 @@ class Subject(Struct, frozen=True, gc=False, array_like=True):
     terms: tuple[str, ...] = ()
 
 
+_NOTHING = Subject()
+
+
 class SubjectReader:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._topics = settings.topics
+        self._tagger = EventTagger() if settings.events else None
+        if settings.topics:
+            # Only alerts use the user's files, but a fault in one is best reported at the start.
+            load_vocabulary(settings)
 
     def read(self, post: Post, lang: str, links: Sequence[Link]) -> Subject:
-        return Subject()
+        text, tagger = post.text, self._tagger
+        has_topics = self._topics and 0 < len(links) <= MAX_COMPANIES and not (post.original_id or text[:4] == "RT @")
+        if not has_topics and tagger is None:
+            return _NOTHING
+        found = words(text, lang)
+        event = tagger.tag(found, lang) if tagger else None
+        kept = terms(found, lang, [link.company for link in links]) if has_topics else ()
+        if tagger is None or event is None:
+            return Subject(None, (), kept)
+        return Subject(
+            event, _of_each(tagger, text, lang, links, event) if len(links) > 1 else (event,) * len(links), kept
+        )
+
+
+def _of_each(tagger: EventTagger, text: str, lang: str, links: Sequence[Link], event: str) -> tuple[str | None, ...]:
+    """A company has the event of the clauses that name it. If no company has one that way, all have the post's."""
+    starts = [0, *(end.end() for end in _CLAUSE_END.finditer(text))]
+    if len(starts) == 1:
+        return (event,) * len(links)
+    clauses = [words(text[start:end], lang) for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    named = [sorted({bisect_right(starts, start) - 1 for start, _ in link.spans}) for link in links]
+    told = {place: tagger.tag(clauses[place], lang) for place in set().union(*named)}
+    own = [next(filter(None, map(told.get, places)), None) for places in named]
+    return tuple(own) if any(own) else (event,) * len(links)

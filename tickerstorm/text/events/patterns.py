@@ -1,0 +1,53 @@
+"""Patterns of words that tell of an event. patterns.toml explains their form."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PATTERNS = Path(__file__).with_name("patterns.toml")
+
+
+class Pattern(NamedTuple):
+    event: str
+    all: tuple[frozenset[str], ...]
+    none: frozenset[str]
+
+
+class Patterns:
+    """One language's patterns."""
+
+    def __init__(self, tables: Sequence[Mapping[str, Any]]) -> None:
+        self._patterns = [
+            Pattern(table["event"], tuple(map(_listed, table["all"])), _listed(table.get("none", "")))
+            for table in tables
+        ]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for place, pattern in enumerate(self._patterns):
+            for term in pattern.all[0]:
+                self._places[term].append(place)
+        self._leads = frozenset(self._places)
+        self.words = frozenset(term for term in self._leads if " " not in term)
+        self.pairs = frozenset(tuple(term.split(" ")) for term in self._leads - self.words)
+        """No pattern fits a post that has none of `words` and none of `pairs`."""
+
+    def fitting(self, features: Set[str]) -> list[str]:
+        """The events of the patterns that fit, in the file's order."""
+        places = sorted({place for term in self._leads & features for place in self._places[term]})
+        return [
+            pattern.event
+            for pattern in map(self._patterns.__getitem__, places)
+            if pattern.none.isdisjoint(features) and not any(map(features.isdisjoint, pattern.all))
+        ]
+
+
+def load_patterns() -> tuple[dict[str, Patterns], dict[str, frozenset[str]]]:
+    """Each language's patterns, and the classifier's cues for each event."""
+    tables = tomllib.loads(PATTERNS.read_text(encoding="utf-8"))
+    cues = {event: _listed(words) for event, words in tables.pop("cues").items()}
+    return {lang: Patterns(patterns) for lang, patterns in tables.items()}, cues
+
+
+def _listed(terms: str) -> frozenset[str]:
+    return frozenset(term.strip() for term in terms.split(",") if term.strip())

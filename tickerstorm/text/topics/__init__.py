@@ -1,0 +1,1 @@
+"""The terms of a post, and the noise words and synonyms that tidy them."""
