@@ -71,7 +71,7 @@ def decode(line: str | bytes) -> Post:
     return checked(
         Post(
             _id(tweet),
-            x_text(with_quote(text, quoted and _full_text(quoted))),
+            x_text(with_quote(text, _full_text(quoted) if quoted else None)),
             _time(tweet.created_at or ""),
             original.lang or tweet.lang,
             user.screen_name or user.id_str,
