@@ -19,7 +19,7 @@ from tickerstorm.companies import Company
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.store import Store
-from tickerstorm.web import limits, live, operations, queries
+from tickerstorm.web import limits, live, operations, queries, reasons
 from tickerstorm.web.guard import Guard
 from tickerstorm.web.service import SCHEMAS, Refusal, Service, as_json
 
@@ -45,7 +45,7 @@ def build_app(service: Service, exposed: bool) -> FastAPI:
     app = _App(title="tickerstorm", version=__version__, description=_DESCRIPTION, docs_url=None, redoc_url=None)
     app.state.service = service
     app.add_middleware(Guard, settings=service.settings, exposed=exposed)
-    for routes in (live, queries, operations):
+    for routes in (live, queries, reasons, operations):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))

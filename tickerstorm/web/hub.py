@@ -12,10 +12,10 @@ from typing import NamedTuple
 import msgspec
 
 from tickerstorm.client import Feed, Message
+from tickerstorm.engine.health import Status, read_status
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Gap, Update
 from tickerstorm.store import Store
-from tickerstorm.web.status import Status, read_status
 
 log = logging.getLogger(__name__)
 

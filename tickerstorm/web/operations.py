@@ -9,9 +9,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from tickerstorm import __version__
+from tickerstorm.engine.health import Status, read_status
 from tickerstorm.web.queries import Named
 from tickerstorm.web.service import Service, Shared, as_json, gives
-from tickerstorm.web.status import Status, read_status
 
 router = APIRouter(tags=["Operations"])
 

@@ -11,7 +11,6 @@ import msgspec
 
 from tickerstorm.engine.steps import Steps
 from tickerstorm.errors import TickerstormError
-from tickerstorm.records import Post, ScoredPost
 from tickerstorm.settings import Settings
 from tickerstorm.sources.formats import plain_post
 from tickerstorm.sources.formats.items import MAX_TEXT_CHARS, Malformed, decode_json
@@ -87,15 +86,8 @@ def _answer(steps: Steps, body: bytes, batch_posts: int) -> Answer:
         steps.loaded()
     except TickerstormError as error:
         return _refused(503, str(error))
-    lines = [_line(steps, post) for post in posts]
+    lines = [steps.line(post) for post in posts]
     return 200, msgspec.json.encode(lines if many else lines[0])
-
-
-def _line(steps: Steps, post: Post) -> ScoredPost:
-    try:
-        return steps.score(post)
-    except Exception:
-        return ScoredPost(post.id, post.created_at, "und", "dead-letter", 0.0, "neutral", None, ())
 
 
 def _refused(status: int, detail: str) -> Answer:
