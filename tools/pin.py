@@ -11,6 +11,7 @@ NOT_ON_WORKERS = {
     "click",
     "exchange-calendars",
     "fastapi",
+    "fastapi-offline",
     "matplotlib",
     "pandas",
     "prometheus-client",
