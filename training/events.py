@@ -3,32 +3,34 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
-from sklearn.feature_extraction.text import TfidfVectorizer
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import classification_report
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import LinearSVC
 
 from tickerstorm.text.events import EventTagger
-from tickerstorm.text.events.classifier import BIAS, WEIGHTS, Weights, features, with_patterns
-from tickerstorm.text.events.patterns import load_patterns
+from tickerstorm.text.events.classifier import BIAS, WEIGHTS, Weight
 from tickerstorm.text.topics.terms import words
-from training.datasets import public_data
+from training.datasets import OWN_DATA, public_data
 
 MEASURED = ("analyst", "dividend", "earnings", "ipo", "legal", "merger", "personnel")
 
-FEATURES_PER_EVENT = 2500
-REGULARISATION = 2.0
+FEATURES_PER_EVENT = 3500
+REGULARISATION = 1.0
 EVENT_WEIGHT = 3
 """An event's own rows are few, so each counts as several."""
 
-LENIENCY = 0.1
+LENIENCY = 0.2
 """Added to every margin. Like the other figures here, it was chosen by cross-validation."""
 
 HEADER = """\
 # The event classifier: event, feature, weight in thousandths. Rebuild it with `python -m training.events`.
-# Learned from zeroshot's twitter-financial-news-topic (MIT licence as recalled; its licence file was not seen).
+# Learned from zeroshot's twitter-financial-news-topic (MIT licence as recalled; its licence file was not seen),
+# and from the model-written posts in training/data.
 """
 
 Example = tuple[list[str], str]
@@ -36,26 +38,43 @@ Example = tuple[list[str], str]
 
 def read(path: Path) -> list[Example]:
     rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-    return [(words(row["text"]), row["label"]) for row in rows]
+    return [(words(row["text"]), row.get("label", "")) for row in rows]
 
 
-def train(examples: Sequence[Example]) -> Weights:
+def everyday() -> list[Example]:
+    """Customers' posts and other talk with no event, of which the news has none."""
+    plain = (OWN_DATA / "no-event-model-written-en.txt").read_text(encoding="utf-8").splitlines()[1:]
+    customers = [found for found, _ in read(OWN_DATA / "customers-model-written-en.jsonl")]
+    return [(found, "none") for found in [*map(words, plain * EVENT_WEIGHT), *customers]]
+
+
+def train(examples: Sequence[Example]) -> list[Weight]:
     """One machine per event against all other rows, fitted again on its weightiest features."""
-    patterns, cues = load_patterns()
-    bags = [features(found) for found, _ in examples]
-    vectorizer = TfidfVectorizer(analyzer=list, use_idf=False, norm=None, min_df=2)
-    bags = [with_patterns(bag, patterns["en"].fitting(bag)) for bag in bags]
-    table = vectorizer.fit_transform(bags).multiply([[len(bag) ** -0.5] for bag in bags]).tocsr()
+    examples = [*examples, *everyday()]
+    evidence = EventTagger(()).evidence
+    bags = [sorted(evidence(found)[0]) for found, _ in examples]
+    vectorizer = CountVectorizer(analyzer=list, min_df=2, dtype=float)
+    present = vectorizer.fit_transform(bags)
+    table = present.multiply([[len(bag) ** -0.5] for bag in bags]).tocsr()
     names = vectorizer.get_feature_names_out()
-    weights: Weights = {}
-    for event in cues:
-        wanted = [label == event for _, label in examples]
+    weights: list[Weight] = []
+    for event in (*MEASURED, "financials"):
+        wanted = np.array([label == event for _, label in examples])
+        scales = _telling(present, wanted)
+        scaled = table.multiply(scales).tocsr()
         machine = LinearSVC(C=REGULARISATION, class_weight={True: EVENT_WEIGHT, False: 1}, random_state=0)
-        kept = (-abs(machine.fit(table, wanted).coef_[0])).argsort(kind="stable")[:FEATURES_PER_EVENT]
-        machine.fit(table[:, kept], wanted)
-        learned = {BIAS: machine.intercept_[0] + LENIENCY, **dict(zip(names[kept], machine.coef_[0], strict=True))}
-        weights[event] = {name: round(1000 * weight) for name, weight in learned.items()}
+        kept = (-abs(machine.fit(scaled, wanted).coef_[0] * scales)).argsort(kind="stable")[:FEATURES_PER_EVENT]
+        machine.fit(scaled[:, kept], wanted)
+        learned = sorted(zip(machine.coef_[0] * scales[kept], names[kept], strict=True), reverse=True)
+        for weight, name in [(machine.intercept_[0] + LENIENCY, BIAS), *learned]:
+            weights.append((event, name, round(1000 * weight)))
     return weights
+
+
+def _telling(present: Any, wanted: Any) -> Any:
+    """A scale for each feature that grows with how unevenly it is spread, which helps the events with few rows."""
+    rates = [(present[rows].sum(axis=0).A1 + 2 * rows.mean()) / rows.sum() for rows in (wanted, ~wanted)]
+    return np.sqrt(0.25 + abs(np.log(rates[0] / rates[1])))
 
 
 def cross_validate(examples: Sequence[Example], folds: int) -> str:
@@ -75,11 +94,7 @@ def main(folds: int | None) -> None:
     if folds:
         click.echo(cross_validate(examples, folds))
         return
-    lines = [
-        f"{event}\t{feature}\t{weight}\n"
-        for event, weights in train(examples).items()
-        for feature, weight in sorted(weights.items(), key=lambda item: (-item[1], item[0]))
-    ]
+    lines = [f"{event}\t{feature}\t{weight}\n" for event, feature, weight in train(examples)]
     WEIGHTS.write_text(HEADER + "".join(lines), encoding="utf-8")
 
 

@@ -110,6 +110,7 @@ def leading(recent: Sequence[Row]) -> str | None:
 
 
 def _grouped(entries: Sequence[Entry]) -> dict[tuple[str, int], list[Row]]:
+    """The rows that tell of an event, by its kind and day. Lists and promotions tell of none."""
     grouped: dict[tuple[str, int], list[Row]] = {}
     for entry in entries:
         if (row := entry.row).event and row.base_weight >= LEAST_WEIGHT:

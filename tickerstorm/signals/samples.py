@@ -22,8 +22,8 @@ SIZES = {HOURLY: 200, DAILY: 16}
 
 SEPARATOR = "|"
 
-LEAST_WEIGHT = FULL_WEIGHT // 5
-"""Promotions and lists of four or more companies weigh less than this."""
+LEAST_WEIGHT = FULL_WEIGHT // 3
+"""Promotions and lists of four or more cashtags weigh less than this."""
 
 BOT_POSTS_A_DAY = 12
 """An author with more different posts than this about one company in a day is taken for a bot."""

@@ -1,6 +1,5 @@
 """Ranks the terms of some posts by how much they set those posts apart from others."""
 
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -15,6 +14,8 @@ CANDIDATES_PER_TERM = 10
 
 RAREST_SHARE = 0.002
 """Any term is taken to be in this share of other posts, since their sample cannot tell rare from absent."""
+
+LONE_POST = 0.1
 
 PHRASE_SHARE = 0.6
 """A phrase replaces a word if it accounts for this share of the word's posts."""
@@ -72,10 +73,9 @@ def _bags(posts: Sequence[Sampled], vocabulary: Vocabulary) -> list[list[str]]:
 
 
 def _frequency(held: Sequence[Weighed]) -> float:
-    """The heaviest post counts as the next one does, so that one lucky draw from a busy hour makes no topic."""
+    """The heaviest post hardly counts: one post makes no topic, however many it stands for."""
     weights = [weight for _, weight in held]
-    heaviest, second = heapq.nlargest(2, [*weights, 1.0])
-    return sum(weights) - heaviest + second
+    return sum(weights) - max(weights) + LONE_POST
 
 
 def _idf(share: float) -> float:

@@ -16,7 +16,7 @@ MAX_COMPANIES = 3
 """A post that names more is a list, and says nothing of any one of them."""
 
 _CLAUSE_END = re.compile(
-    r"(?<=[a-z\d]{3})(?<!Inc)(?<!Corp)[.!?] |[;\n|]| (?:while|but|whereas|meanwhile|mais|tandis|maar|terwijl) "
+    r"(?<!\b[A-Z])(?<!Inc|Ltd)(?<!Corp)(?<!\bCo|\bvs)\. |[!?] |[;\n|]| (?:while|but|whereas|meanwhile|mais|tandis|maar|terwijl) "
 )
 
 

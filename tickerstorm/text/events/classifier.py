@@ -1,6 +1,8 @@
-"""A linear classifier over words and pairs of words, read from a table that training.events writes."""
+"""A linear classifier over words, pairs of words and stems, read from a table that training.events writes."""
 
-from collections.abc import Iterable, Sequence, Set
+import struct
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import pairwise
 from math import sqrt
 from pathlib import Path
@@ -8,37 +10,60 @@ from pathlib import Path
 WEIGHTS = Path(__file__).with_name("weights.tsv")
 
 BIAS = "<bias>"
+STEM_CHARS = 5
 
-Weights = dict[str, dict[str, float]]
-"""For each event, each feature's weight."""
+Weight = tuple[str, str, int]
+"""An event, a feature, and its weight in thousandths."""
+
+_LANE_BITS = 32
+_ZERO = 1 << (_LANE_BITS - 1)
 
 
-def features(words: Sequence[str]) -> set[str]:
-    """The words and pairs of words, with one stand-in for all cashtags and one for all numbers."""
-    shapes = [word if word >= "a" or word == "." else _shape(word) for word in words]
-    return {*shapes, *map(" ".join, pairwise(["<start>", *shapes]))}
+def shapes(words: Sequence[str]) -> set[str]:
+    """The words and pairs of words, with stand-ins for cashtags and numbers."""
+    found = [word if word >= "a" or word == "." else _shape(word) for word in words]
+    return {*found, *map(" ".join, pairwise(["<start>", *found]))}
 
 
 def _shape(word: str) -> str:
-    if word[-1] == "b" or word.endswith("bn"):
-        return "<billions>" if word[-3:].rstrip("bn")[-1:].isdigit() else "<cashtag>"
-    return "<cashtag>" if word[0] == "$" and word[1:2].isalpha() else "<number>"
+    if word[0] == "$" and word[1:2].isalpha():
+        return "<cashtag>"
+    return "<billions>" if word.endswith(("b", "bn")) else "<number>"
 
 
-def with_patterns(found: Set[str], fitting: Iterable[str]) -> set[str]:
-    """The patterns that fit are evidence too."""
-    return {*found, *[f"<pattern {event}>" for event in fitting]}
+def features(words: Sequence[str], found: Set[str], fitting: Iterable[str], cued: Sequence[str]) -> set[str]:
+    """The shapes, with the words' stems, the events whose patterns fit, and the lists of cues that were hit."""
+    return {
+        *found,
+        *[f"{word[:STEM_CHARS]}-" for word in words if len(word) >= STEM_CHARS],
+        *[f"<pattern {event}>" for event in fitting],
+        *[f"<cue {name} {min(2, cued[:place].count(name))}>" for place, name in enumerate(cued)],
+    }
 
 
-def margin(weights: dict[str, float], found: Set[str]) -> float:
-    """Above 0 if the features speak for the event. Weights are whole numbers, so their sum is exact in any order."""
-    return weights[BIAS] + sum(filter(None, map(weights.get, found))) / sqrt(len(found))
+class Classifier:
+    """Holds a feature's weights for all events side by side in one integer, so that one sum serves them all."""
+
+    def __init__(self, weights: Iterable[Weight]) -> None:
+        shifts: dict[str, int] = {}
+        packed: dict[str, int] = defaultdict(int)
+        self._biases: dict[str, int] = {}
+        for event, feature, weight in weights:
+            packed[feature] += weight << shifts.setdefault(event, _LANE_BITS * len(shifts))
+            if feature == BIAS:
+                self._biases[event] = weight
+        self._packed = dict(packed)
+        self._events = [(event, self._biases[event]) for event in shifts]
+        self._zeros = sum(_ZERO << shift for shift in shifts.values())
+        self._lanes = struct.Struct(f"<{len(shifts)}I")
+
+    def margins(self, found: Set[str]) -> Mapping[str, float]:
+        """For each event, above 0 if the features speak for it."""
+        total = sum(filter(None, map(self._packed.get, found)), self._zeros)
+        sums, length = self._lanes.unpack(total.to_bytes(self._lanes.size, "little")), sqrt(len(found))
+        return {event: bias + (lane - _ZERO) / length for (event, bias), lane in zip(self._events, sums, strict=True)}
 
 
-def read_weights(path: Path = WEIGHTS) -> Weights:
-    weights: Weights = {}
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            event, feature, weight = line.split("\t")
-            weights.setdefault(event, {})[feature] = int(weight)
-    return weights
+def read_weights() -> list[Weight]:
+    rows = [line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines() if line[0] != "#"]
+    return [(event, feature, int(weight)) for event, feature, weight in rows]

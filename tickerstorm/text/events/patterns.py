@@ -13,6 +13,7 @@ class Pattern(NamedTuple):
     event: str
     all: tuple[frozenset[str], ...]
     none: frozenset[str]
+    sure: bool
 
 
 class Patterns:
@@ -20,7 +21,12 @@ class Patterns:
 
     def __init__(self, tables: Sequence[Mapping[str, Any]]) -> None:
         self._patterns = [
-            Pattern(table["event"], tuple(map(_listed, table["all"])), _listed(table.get("none", "")))
+            Pattern(
+                table["event"],
+                tuple(map(_listed, table["all"])),
+                _listed(table.get("none", "")),
+                table.get("sure", False),
+            )
             for table in tables
         ]
         self._places: dict[str, list[int]] = defaultdict(list)
@@ -32,11 +38,11 @@ class Patterns:
         self.pairs = frozenset(tuple(term.split(" ")) for term in self._leads - self.words)
         """No pattern fits a post that has none of `words` and none of `pairs`."""
 
-    def fitting(self, features: Set[str]) -> list[str]:
-        """The events of the patterns that fit, in the file's order."""
+    def fitting(self, features: Set[str]) -> list[Pattern]:
+        """The patterns that fit, in the file's order."""
         places = sorted({place for term in self._leads & features for place in self._places[term]})
         return [
-            pattern.event
+            pattern
             for pattern in map(self._patterns.__getitem__, places)
             if pattern.none.isdisjoint(features) and not any(map(features.isdisjoint, pattern.all))
         ]

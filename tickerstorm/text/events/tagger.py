@@ -1,24 +1,30 @@
 """Settles between the patterns and the classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from tickerstorm.text.events.classifier import Weights, features, margin, read_weights, with_patterns
-from tickerstorm.text.events.patterns import load_patterns
-from tickerstorm.text.topics.terms import unaccented
+from tickerstorm.text.events.classifier import Classifier, Weight, features, read_weights, shapes
+from tickerstorm.text.events.patterns import Pattern, load_patterns
+from tickerstorm.text.topics.terms import BREAK, unaccented
 
 PASSAGE_WORDS = 90
 """The classifier learned from short posts, so a long one is read in passages, and the first event counts."""
 
-OVERRULED = -900
+UNCUED = 250
+"""What is taken off an event's margin if the post has none of its cues."""
+
+OVERRULED = -200
 """A pattern gives way if the classifier's margin for its event is below this."""
 
 
 class EventTagger:
-    def __init__(self, weights: Weights | None = None) -> None:
-        self._patterns, self._cues = load_patterns()
-        self._weights = read_weights() if weights is None else weights
-        self._wakers = self._patterns["en"].words.union(*self._cues.values())
+    def __init__(self, weights: Iterable[Weight] | None = None) -> None:
+        self._patterns, cues = load_patterns()
+        self._english = self._patterns["en"]
+        self._cued = {word: [name for name in cues if word in cues[name]] for word in set().union(*cues.values())}
+        self._cues = frozenset(self._cued)
+        self._wakers = self._english.words | self._cues
+        self._classifier = Classifier(read_weights() if weights is None else weights)
 
     def tag(self, words: Sequence[str], lang: str) -> str | None:
         """The event that a post's words tell of. A language with no patterns of its own is read as English."""
@@ -26,26 +32,29 @@ class EventTagger:
             starts = range(0, len(words), PASSAGE_WORDS * 2 // 3)
             return next(filter(None, (self.tag(words[at : at + PASSAGE_WORDS], lang) for at in starts)), None)
         if lang != "en" and lang in self._patterns:
-            fitting = self._patterns[lang].fitting(features([unaccented(word) or "." for word in words]))
-            return fitting[0] if fitting else None
-        if self._wakers.isdisjoint(words) and self._patterns["en"].pairs.isdisjoint(pairwise(words)):
+            fitting = self._patterns[lang].fitting(shapes([unaccented(word) or BREAK for word in words]))
+            return fitting[0].event if fitting else None
+        if self._wakers.isdisjoint(words) and self._english.pairs.isdisjoint(pairwise(words)):
             return None
-        return self._english(words)
+        return self._settled(*self.evidence(words))
 
-    def _english(self, words: Sequence[str]) -> str | None:
-        found = features(words)
-        fitting = self._patterns["en"].fitting(found)
-        if fitting:
-            found = with_patterns(found, fitting)
-        margins = {
-            event: margin(weights, found)
-            for event, weights in self._weights.items()
-            if event in fitting or not self._cues[event].isdisjoint(found)
-        }
-        best = max(margins, key=margins.__getitem__, default=None)
-        if best is None or margins[best] <= 0:
-            return next((event for event in fitting if margins.get(event, 0) >= OVERRULED), None)
-        if best == "financials":
-            # Reported figures are the broadest kind, so a post that says more is tagged by that.
+    def evidence(self, words: Sequence[str]) -> tuple[set[str], list[Pattern], list[str]]:
+        """An English post's features, the patterns that fit it, and the name of the list of each cue in it."""
+        found = shapes(words)
+        fitting = self._english.fitting(found)
+        cued = [name for word in self._cues.intersection(words) for name in self._cued[word]]
+        return features(words, found, [pattern.event for pattern in fitting], cued), fitting, cued
+
+    def _settled(self, found: set[str], patterns: list[Pattern], cued: list[str]) -> str | None:
+        fitting = [pattern.event for pattern in patterns]
+        margins = self._classifier.margins(found)
+        best, most = None, 0.0
+        for event, margin in margins.items():
+            if margin > most and (margin := margin if event in cued or event in fitting else margin - UNCUED) > most:
+                best, most = event, margin
+        if best is None:
+            return next((p.event for p in patterns if p.sure or margins.get(p.event, 0) >= OVERRULED), None)
+        if best in ("financials", "earnings"):
+            # The classifier knows no guidance, and takes a report that speaks of earnings for bare figures.
             return next((event for event in ("earnings", "guidance") if event in fitting), best)
         return best

@@ -1,0 +1,101 @@
+import csv
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.topics.conftest import ALWAYS, announced, day, many, post
+from tickerstorm.engine import reasons
+from tickerstorm.engine.steps import Steps
+from tickerstorm.settings import Settings
+from tickerstorm.text.events import EventTagger
+from tickerstorm.text.topics.terms import words
+
+with Path(__file__).with_name("events.tsv").open(encoding="utf-8") as file:
+    CASES = list(csv.reader(file, delimiter="\t"))[1:]
+
+RECALL = "$F recalls pickup trucks"
+
+
+def events(market, company=None, period=ALWAYS):
+    return reasons.events(market.store, market.settings, company, *period)
+
+
+@pytest.fixture(scope="module")
+def tagger():
+    return EventTagger()
+
+
+@pytest.mark.parametrize(("event", "lang", "text"), CASES)
+def test_a_plain_headline_gets_its_event(tagger, event, lang, text):
+    assert tagger.tag(words(text, lang), lang) == (None if event == "none" else event)
+
+
+def test_a_dropped_post_has_its_event_too(steps):
+    scored = steps.score(post("Zorblat Holdings declares $0.25 quarterly dividend"))
+    assert (scored.dropped, scored.event) == ("no-company", "dividend")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("$F recalls pickup trucks while $KO raises its dividend", ["recall", "dividend"]),
+        ("$F recalls pickup trucks. I prefer $TSLA anyway", ["recall", None]),
+        ("Microsoft Corp. to acquire $NFLX", ["merger", "merger"]),
+        ("Chipmaker agrees to acquire its rival. $INTC $AMD", ["merger", "merger"]),
+    ],
+)
+def test_each_mention_has_the_event_of_its_own_clause(steps, text, expected):
+    assert [mention.event for mention in steps.score(post(text)).mentions] == expected
+
+
+def test_an_event_is_found_at_the_end_of_a_long_post(steps):
+    assert steps.score(post("and so on " * 2500 + RECALL)).event == "recall"
+
+
+def test_topics_and_events_can_each_be_switched_off(steps):
+    one = post(RECALL)
+    links = steps.linker.link(one.text)
+    no_events = Steps(Settings(events=False)).reader.read(one, "en", links)
+    no_topics = Steps(Settings(topics=False)).reader.read(one, "en", links)
+    assert (no_events.event, "trucks" in no_events.terms) == (None, True)
+    assert (no_topics.event, no_topics.terms) == ("recall", ())
+
+
+def test_many_posts_across_midnight_make_one_event_that_is_announced_once(talk, open_market, store_url):
+    posts = (
+        many(2, RECALL, hour=22.4) + many(30, RECALL, hour=23) + many(30, RECALL, hour=24) + many(3, RECALL, hour=40)
+    )
+    market = talk(posts + posts, open_market(store_url), size=7)
+    (event,) = events(market, "F")
+    assert (event.event, event.mentions, event.first_seen) == ("recall", 65, posts[0].created_at)
+    assert event.posts[0] == posts[0].id
+    assert [message["id"] for message in announced(market)] == [event.id]
+    assert events(market, period=day(1)) == [event]
+    assert events(market, period=day(2)) == events(market, "AAPL") == []
+
+
+def test_a_day_of_silence_ends_an_event(talk):
+    market = talk(many(3, RECALL) + many(2, RECALL, hour=30), size=1)
+    assert [event.mentions for event in events(market)] == [2, 3]
+    assert len(announced(market)) == 2
+
+
+def test_a_surge_amid_chatter_is_a_new_event(talk):
+    chatter = [one for hour in range(0, 72, 6) for one in many(1, RECALL, hour)]
+    market = talk(chatter + many(20, RECALL, hour=73) + many(40, RECALL, hour=74), size=4)
+    assert [event.mentions for event in events(market)] == [60, 12]
+    assert [message["id"] for message in announced(market)] == [event.id for event in events(market)][::-1]
+
+
+def test_late_posts_move_the_start_of_an_event_without_announcing_it_again(talk):
+    posts = [one for hour in range(20, 30) for one in many(2, RECALL, hour)]
+    market = talk(random.Random(3).sample(posts, len(posts)), size=1)
+    assert events(market) == events(talk(posts))
+    assert len(announced(market)) == 1
+
+
+def test_reported_figures_and_earnings_are_one_happening(talk, steps):
+    posts = [post("$KO GAAP EPS of $0.46 beats by $0.03, revenue of $11B"), post("$KO Q2 earnings call transcript")]
+    assert [steps.score(one).event for one in posts] == ["financials", "earnings"]
+    assert [(event.event, event.mentions) for event in events(talk(posts))] == [("earnings", 2)]
