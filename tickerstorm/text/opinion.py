@@ -25,31 +25,37 @@ def shared_out(text: str, shares: Sequence[Share], sentiment: float, band: float
 
     Words far fainter than the strongest are left out, unless the sentiment rests on them.
     """
-    total = 0.0
-    if len(shares) > 2:
-        weights = [share[2] for share in shares]
-        floor = _FAINT * max(max(weights), -min(weights))
-        strong = [share for share in shares if not -floor < share[2] < floor]
-        whole = sum(weights)
-        for share in strong:
-            total += share[2]
-        if total * whole >= 0.5 * whole * whole:
-            shares = strong
-        else:
-            total = whole
-    else:
-        for share in shares:
-            total += share[2]
+    whole = peak = 0.0
+    strongest = None
+    for share in shares:
+        weight = share[2]
+        whole += weight
+        if weight > peak or -weight > peak:
+            peak, strongest = abs(weight), share
     left = round(sentiment * _STEPS)
-    if total * left <= 0:
+    if strongest is None or whole * left <= 0:
         return NO_OPINION
     sentiment = left / _STEPS
     words = []
-    for at, end, weight in shares[:-1]:
-        if steps := round(weight * sentiment / total * _STEPS):
-            words.append(Word(text[at:end], at, steps / _STEPS))
-            left -= steps
+    place = 0
+    if len(shares) > 1:
+        floor = _FAINT * peak
+        total = whole
+        for share in shares:
+            if -floor < share[2] < floor:
+                total -= share[2]
+        if total / whole < 0.5:
+            total, floor = whole, 0.0
+        factor = left / total
+        for share in shares:
+            at, end, weight = share
+            if share is strongest:
+                place = len(words)
+            elif not -floor < weight < floor and (steps := round(weight * factor)):
+                words.append(Word(text[at:end], at, steps / _STEPS))
+                left -= steps
+    # The strongest word takes what rounding leaves over.
     if left:
-        at, end, _ = shares[-1]
-        words.append(Word(text[at:end], at, left / _STEPS))
+        at, end, _ = strongest
+        words.insert(place, Word(text[at:end], at, left / _STEPS))
     return Opinion(sentiment, label_of(sentiment, band), tuple(words))

@@ -31,7 +31,9 @@ _CODES = {"fil": "tl", "nb": "no"}
 def votes_in(lang: str) -> dict[str, float]:
     zipfs = {word: log10(share) + 9 for word, share in get_frequency_dict(lang, "small").items()}
     votes = {
-        word: zipf - UNLISTED for word, zipf in zipfs.items() if zipf >= RAREST[lang] and word.replace("'", "").isalpha()
+        word: zipf - UNLISTED
+        for word, zipf in zipfs.items()
+        if zipf >= RAREST[lang] and word.replace("'", "").isalpha()
     }
     if RAREST[lang] < 4.5:
         counts = Counter(affix for word in zipfs if word.isalpha() for affix in affixes(word))

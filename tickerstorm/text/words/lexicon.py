@@ -16,7 +16,7 @@ puts tuples of feature names in their place, and so learns from exactly what the
 
 COLUMNS = ("term", "value", "force", "negated value", "negated force")
 BASE = "<post>"
-"""The row whose force every text starts with."""
+"""The row whose force every text starts with. In a pair, it stands for the start of the text."""
 
 SHAPING = ("stop", "contrast", "comma", "pause", "and", "acts", "outdoes", "negator")
 MIN_PART = 5
@@ -43,14 +43,24 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
         self.roles = roles_of(lang)
         self.weights: dict[str, tuple[Weight, Weight]] = {}
         self.pairs: Any = {}
+        self.base_force = 0.0
+        self._entries: dict[str, Entry] = {}
         self._link: tuple[tuple[Any, ...], ...] = ()
 
     def __missing__(self, chunk: str) -> tuple[tuple[Any, ...], ...]:
-        if chunk.startswith("http") and "://" in chunk and chunk.isprintable():
+        if chunk.startswith(("http://", "https://")) and chunk.isprintable():
             # Links never repeat, and are too common to cut up one by one.
-            self._link = self._link or ((*self.entry("<link>"), 0, 4),)
+            self._link = self._link or ((*self.entry("<link>"), 0, len("http")),)
             return self._link
-        return self.kept(chunk, tuple([(*self.entry(term), start, end) for term, start, end in terms(chunk)]))
+        entries = self._entries
+        found = []
+        for term, start, end in terms(chunk):
+            if term not in entries:
+                if len(entries) >= _CACHED_CHUNKS:
+                    entries.clear()
+                entries[term] = self.entry(term)
+            found.append((*entries[term], start, end))
+        return self.kept(chunk, tuple(found))
 
     def kept(self, chunk: str, found: tuple[tuple[Any, ...], ...]) -> tuple[tuple[Any, ...], ...]:
         if len(chunk) <= _LONGEST_WORD:
@@ -90,15 +100,16 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
                     first, second = term.split(" ")
                     is_phrase = abs(weight.real) >= _PHRASE_VALUE and self._in_phrase(first) and self._in_phrase(second)
                     self.pairs.setdefault(first, {})[second] = (weight, is_phrase)
+            self.base_force = self.weights[BASE][0].imag
         except OSError as error:
             raise TickerstormError(f"Cannot read the words table {path}: {error.strerror}.") from None
-        except (ValueError, IndexError):
+        except (ValueError, LookupError):
             raise TickerstormError(f"{path} is not a words table; `python -m training.words` writes one.") from None
         return self
 
     def _in_phrase(self, term: str) -> bool:
         role = self.roles.get(term)
-        return term != "<link>" and (role is None or role == "negator" or role[0] == "[")
+        return term not in (BASE, "<link>") and (role is None or role == "negator" or role[0] == "[")
 
 
 def heads(word: str, lang: str) -> Iterator[str]:

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
-from math import exp
+from math import exp, sqrt
 from pathlib import Path
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Link, Opinion
 from tickerstorm.settings import Settings
-from tickerstorm.text.opinion import NO_OPINION, Share, shared_out
-from tickerstorm.text.words.lexicon import BASE, Lexicon
+from tickerstorm.text.opinion import NEUTRAL_BAND, NO_OPINION, Share, shared_out
+from tickerstorm.text.words.lexicon import Lexicon
 from tickerstorm.text.words.reader import Mark, read
 from tickerstorm.text.words.scope import LONG_TEXT, SENTENCE_REACH, Clause, clauses, owned
 
@@ -17,13 +17,17 @@ LANGUAGES = ("en", "fr", "nl")
 TABLES = Path(__file__).with_name("tables")
 
 TAG_SHARE = 0.7
-ASIDE_SHARE = 0.2
-"""How much of the opinion around it goes to a company with none of its own: a bare tag, or one named in passing."""
+"""How much of the opinion around it goes to a company that is only tagged."""
+
+RIVAL_SHARE = 0.7
+"""How much of the opposite opinion goes to the second company of a comparison."""
+
+_FAINTEST = 0.005
 
 
 def scale(count: int) -> float:
     """What the weights of so many terms are multiplied by, so that length alone makes no opinion."""
-    return float((16 / (count + 6)) ** 0.5)
+    return sqrt(16 / (count + 6))
 
 
 class WordsModel:
@@ -73,27 +77,23 @@ def _folder(model_dir: str | None) -> Path:
 
 
 def _scoped(text: str, marks: list[Mark], own: list[Clause], lexicon: Lexicon) -> Opinion:
-    direct = [clause for clause in own if not clause.mirrored]
+    direct = own if len(own) == 1 and not own[0].mirrored else [clause for clause in own if not clause.mirrored]
     terms: list[Mark] = []
     done = 0
     for clause in direct or own:
         terms += marks[max(clause.start, done) : clause.end]
-        done = clause.end
-    opinion = _opinion(text, terms, lexicon, 1.0 if direct else -TAG_SHARE)
-    if not direct or abs(opinion.sentiment) >= OWN:
-        return opinion
-    first = own[0]
-    around = marks[max(first.first - 2 * SENTENCE_REACH, 0) : first.first + 2 * SENTENCE_REACH]
-    if all(clause.is_bare() and (clause.start == 0 or text[clause.at] in "$#") for clause in own):
+        done = clause.end if clause.end > done else done
+    if not direct:
+        return _opinion(text, terms, lexicon, -RIVAL_SHARE)
+    opinion, first = _opinion(text, terms, lexicon), own[0]
+    if opinion.label == "neutral" and first.is_tag(text) and all(clause.is_tag(text) for clause in own[1:]):
+        around = marks[max(first.first - 2 * SENTENCE_REACH, 0) : first.first + 2 * SENTENCE_REACH]
         return _opinion(text, around, lexicon, TAG_SHARE)
-    return _opinion(text, around, lexicon, ASIDE_SHARE) if ASIDE_SHARE and len(marks) <= LONG_TEXT else opinion
-
-
-OWN = 0.1
+    return opinion
 
 
 def _opinion(text: str, marks: Sequence[Mark], lexicon: Lexicon, share: float = 1.0) -> Opinion:
-    """The chance that the marks are positive less the chance that they are negative, against a neutral class at 0."""
+    """The sentiment is the chance that the terms are positive less the chance that they are negative."""
     total = 0j
     shares: list[Share] = []
     for at, end, weight in marks:
@@ -103,7 +103,11 @@ def _opinion(text: str, marks: Sequence[Mark], lexicon: Lexicon, share: float = 
     if not shares:
         return NO_OPINION
     total *= scale(len(marks))
-    value, force = total.real, total.imag + lexicon.weights[BASE][0].imag
-    top = max(force + abs(value), 0.0)
+    value, force = total.real, total.imag + lexicon.base_force
+    top = force + abs(value) if force + abs(value) > 0 else 0.0
     positive, negative = exp(force + value - top), exp(force - value - top)
-    return shared_out(text, shares, share * (positive - negative) / (positive + negative + exp(-top)))
+    sentiment = share * (positive - negative) / (positive + negative + exp(-top))
+    if _FAINTEST < (size := abs(sentiment)) < NEUTRAL_BAND:
+        # The lean of a neutral post is mostly noise, and there are many of them: only its sign is kept whole.
+        sentiment *= max((size / NEUTRAL_BAND) ** 2, _FAINTEST / size)
+    return shared_out(text, shares, sentiment)

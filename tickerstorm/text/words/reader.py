@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickerstorm.records import Link
-from tickerstorm.text.words.lexicon import Lexicon, Weight
+from tickerstorm.text.words.lexicon import BASE, Lexicon, Weight
 from tickerstorm.text.words.tokens import MASK
 
 Mark = tuple[int, int, Weight]
@@ -24,7 +24,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
     joints: list[Joint] = []
     at = index = 0
     negated_until = -1
-    follows = None
+    follows = lexicon.pairs.get(BASE)
     classes: list[tuple[int, Any]] = []
     for chunk in _masked(text, links).split(" "):
         for term, weight, negated, pairs, role, start, end in lexicon[chunk]:
@@ -37,7 +37,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
                     start, until, earlier = marks[-1]
                     marks[-1] = (start, until, 0j)
                     weight += earlier + pair
-                elif role == "company":
+                elif role == "company" and marks:
                     before, until, earlier = marks[-1]
                     marks[-1] = (before, until, earlier + pair)
                 else:
@@ -66,7 +66,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
 
 def _masked(text: str, links: Sequence[Link]) -> str:
     """The text with each company's name blotted out. Cashtags are known by their shape."""
-    names = [span for link in links for span in link.spans if text[span[0] : span[0] + 1] != "$"]
+    names = [span for link in links for span in link.spans if text[span[0]] != "$"]
     if not names:
         return text
     pieces = []

@@ -1,6 +1,6 @@
 """Works out which terms of a text are about which company."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ LONG_TEXT = 80
 """In a text of more terms than this, a company has only its own sentences."""
 
 SENTENCE_REACH = 25
+_LISTING = ("comma", "and")
 _STRENGTHS = {"stop": 5, "contrast": 4, "comma": 3, "pause": 2, "and": 1}
 
 
@@ -27,18 +28,25 @@ class Clause(Struct, gc=False):
     """The words are about a rival, as for the second company in "A is better than B"."""
 
     def is_bare(self) -> bool:
-        """Whether these are only tags, with a link or a full stop at most."""
+        """Whether the companies stand alone, with a link or a full stop at most."""
         return (self.end - self.start) - (self.last + 1 - self.first) < 2
+
+    def is_tag(self, text: str) -> bool:
+        """Whether these label the whole post. A bare name at the end is more often who said it."""
+        return self.is_bare() and (self.start == 0 or text[self.at] in "$#")
 
 
 def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
     """Cuts the text between each two rows of companies, at the strongest edge that lies between them."""
     found: list[Clause] = []
     between: list[Joint] = []
+    opens = False
     for joint in joints:
         index, at, role = joint
         if role != "company":
             between.append(joint)
+        elif found and found[-1].last == index - 1:
+            found[-1].last = index
         elif not found:
             found.append(Clause(index, index, at, 0, len(marks)))
             opens = index == 0 or (bool(between) and between[-1][0] == index - 1)
@@ -46,7 +54,7 @@ def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
         else:
             previous = found[-1]
             gap = index - previous.last - 1
-            if gap == 0 or (gap == len(between) <= 2 and all(each[2] in ("comma", "and") for each in between)):
+            if gap == len(between) <= 2 and between[0][2] in _LISTING and between[-1][2] in _LISTING:
                 previous.last = index
             else:
                 clause = Clause(index, index, at, 0, len(marks))
@@ -54,23 +62,27 @@ def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
                 opens = clause.start >= index - 1 and (clause.start == index or bool(between))
                 found.append(clause)
             between = []
-    for before, clause in zip(found, found[1:], strict=False):  # noqa: RUF007
-        if clause.mirrored:
-            before.end = clause.end
     if len(marks) > LONG_TEXT:
         _narrow(found, [index for index, _, role in joints if role == "stop"])
     return found
 
 
 def _cut(previous: Clause, clause: Clause, between: list[Joint], previous_opens: bool) -> None:
-    strength, edge = max([(_STRENGTHS.get(role, 0), index) for index, _, role in between], default=(0, 0))
+    strength = edge = 0
+    acts = False
+    for index, _, role in between:
+        if _STRENGTHS.get(role, -1) >= strength:
+            strength, edge = _STRENGTHS[role], index
+        elif role == "acts":
+            acts = True
     if strength:
         cut = edge + (strength == _STRENGTHS["stop"])
     elif between and between[-1][2] == "outdoes" and between[-1][0] >= clause.first - 2:
         clause.mirrored, clause.start = True, previous.start
+        previous.end = clause.first
         return
-    elif any(role == "acts" for _, _, role in between):
-        cut = previous.last + 1
+    elif acts:
+        cut = previous.last + 1  # "Goldman downgrades Nike"
     elif not previous_opens and clause.first - previous.last <= 3:
         cut = previous.last + 1  # "long $AMD short $INTC"
     else:
@@ -88,6 +100,10 @@ def _narrow(found: list[Clause], stops: list[int]) -> None:
 def owned(found: Sequence[Clause], links: Sequence[Link]) -> list[tuple[int, ...]]:
     """For each link, the indexes of the clauses that name it."""
     starts = [clause.at for clause in found]
+    starts[:1] = [-1]
     return [
-        tuple(dict.fromkeys([max(bisect_right(starts, end - 1) - 1, 0) for _, end in link.spans])) for link in links
+        (bisect_left(starts, link.spans[0][1]) - 1,)
+        if len(link.spans) == 1
+        else tuple(sorted({bisect_left(starts, end) - 1 for _, end in link.spans}))
+        for link in links
     ]

@@ -32,6 +32,10 @@ def terms(chunk: str) -> list[tuple[str, int, int]]:
     """Each term with its start and end. Links, numbers and the like become one term per kind, such as `<-percent>`."""
     if chunk.isalpha():
         return [(folded(chunk), 0, len(chunk))]
+    if chunk[:-1].isalpha() and chunk[-1] in ",:;!?":
+        return [(folded(chunk[:-1]), 0, len(chunk) - 1), (chunk[-1], len(chunk) - 1, len(chunk))]
+    if chunk[1:].isalpha() and chunk[0] == "#":
+        return [(folded(chunk[1:]), 1, len(chunk))]
     found = []
     for match in _TOKEN.finditer(chunk):
         kind, written = match.lastgroup, match[0]
