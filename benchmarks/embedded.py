@@ -143,7 +143,7 @@ class Embedded:
 
     def steps(self) -> Iterator[Row]:
         for model, posts in (("words", inputs.MARKET_POSTS), ("context", 5000)):
-            for step, cost_us in _step_costs(Settings(model=model), posts).items():
+            for step, cost_us in _step_costs(Settings.load(model=model), posts).items():
                 if model == "words" or step == "sentiment":
                     yield Row(f"step: {step}" + f", `{model}`" * (step == "sentiment"), f"{cost_us:,.0f} µs a post")
 

@@ -4,7 +4,7 @@ import json
 import os
 import random
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
@@ -87,7 +87,8 @@ def week(watchlist: int) -> tuple[list[str], list[Tweet]]:
         for company in companies:
             counts[company] = counts.get(company, 0) + 1
     watched = sorted(counts, key=lambda company: -counts[company])[:watchlist]
-    posts, days = [], {}
+    posts = []
+    days: dict[date, int] = {}
     for tweet, companies in linked:
         if companies.intersection(watched):
             when = datetime.strptime(tweet["created_at"], _TIME)
