@@ -16,7 +16,7 @@ from pystorm.exceptions import StormWentAwayError
 
 from stormkit.plan import JAR, Plan
 from tickerstorm.doctor import workers
-from tickerstorm.errors import TickerstormError
+from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.store import open_store
 
 log = logging.getLogger("tickerstorm.storm")
@@ -36,6 +36,7 @@ class Task(Component):
             options["output_stream"] = os.fdopen(os.dup(1), "wb")
             os.dup2(2, 1)
         super().__init__(**options)
+        self._waiting = False
         self._problems: dict[str, str] = {}
         self._reporter = threading.Thread(target=self._keep_reporting, name="problems", daemon=True)
 
@@ -51,6 +52,11 @@ class Task(Component):
         """Reports an error in the block, once, and swallows it. A later block that succeeds withdraws the report."""
         try:
             yield
+        except StoreUnavailable as error:
+            # Not for `status`: by the time that the store could take the note, it would be untrue.
+            if not self._waiting:
+                self.send_message({"command": "error", "msg": f"{error} Waiting for it."})
+            self._waiting = True
         except TickerstormError as error:
             self._report(self.component_name, f"is waiting. {error}")
         except StormWentAwayError:
@@ -59,8 +65,9 @@ class Task(Component):
             if self._report(self.component_name, f"failed with {type(error).__name__}. The worker's log has more."):
                 log.exception("The step will be tried again.")
         else:
-            if self._problems.pop(self.component_name, None):
+            if self._problems.pop(self.component_name, None) or self._waiting:
                 log.info("%s is working again.", self.component_name)
+            self._waiting = False
 
     def _report(self, part: str, problem: str) -> bool:
         """Shows a problem in Storm's UI, the worker's log and `tickerstorm status`. Says whether it is news."""

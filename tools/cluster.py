@@ -67,6 +67,11 @@ class Cluster:
         for pid_file in sorted(self.folder.glob("*/pid"), reverse=True):
             self.kill(pid_file.parent.name)
 
+    def restart_nimbus(self) -> None:
+        self.kill("nimbus")
+        self.launch("nimbus")
+        self._await("nimbus", NIMBUS_PORT)
+
     def launch(self, name: str, prefix: list[str] | None = None) -> None:
         home, kind = self.folder / name, name.partition("-")[0]
         properties = {

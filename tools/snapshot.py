@@ -1,0 +1,54 @@
+"""All that two stores must agree on when they were given the same posts."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tickerstorm.signals import bars, events, rows, topics
+from tickerstorm.store import Store
+from tickerstorm.store.base import STREAM_CAPS
+from tickerstorm.times import LAST_DAY
+
+
+class Verdict(NamedTuple):
+    lost: int
+    doubled: int
+    differences: list[str]
+    """Everything else that is wrong, such as `topics differ in 3 places`."""
+
+
+class Snapshot:
+    def __init__(self, store: Store) -> None:
+        board = store.latest()
+        self.mentions = Counter({update.company: update.mentions for update in board})
+        self.daily = Counter({(bar.company, bar.start): bar.mentions for bar in bars.history(store, None, "day")})
+        self.alerts = Counter(
+            msgspec.json.decode(data)["id"] for _, data in store.newest("alerts", STREAM_CAPS["alerts"])
+        )
+        self.parts: dict[str, dict[Any, Any]] = {
+            # The number of updates depends on how the posts were batched.
+            "board": {update.company: msgspec.structs.replace(update, epoch="", seq=0) for update in board},
+            "history": _cells(store, *bars.SPAN_MS),
+            "topics": _cells(store, *topics.KINDS, events.KIND),
+            "rows": _cells(store, rows.KIND),
+        }
+
+    def against(self, reference: "Snapshot") -> Verdict:
+        """Mentions are compared day by day as well as in total, so that a loss cannot hide behind a double."""
+        lost = max((reference.mentions - self.mentions).total(), (reference.daily - self.daily).total())
+        doubled = max((self.mentions - reference.mentions).total(), (self.daily - reference.daily).total())
+        differences = [] if reference.mentions else ["the reference is empty"]
+        for name, ours in self.parts.items():
+            theirs = reference.parts[name]
+            if keys := [key for key in ours.keys() | theirs.keys() if ours.get(key) != theirs.get(key)]:
+                key = min(keys)
+                example = f"{key}: {ours.get(key)!r:.400}, not {theirs.get(key)!r:.400}"
+                differences.append(f"{name}: {len(keys)} differences, such as {example}")
+        if twice := [alert for alert, times in self.alerts.items() if times > 1]:
+            differences.append(f"alerts: {len(twice)} sent twice, such as {twice[0]}")
+        return Verdict(lost, doubled, differences)
+
+
+def _cells(store: Store, *kinds: str) -> dict[Any, Any]:
+    return {key: msgspec.json.decode(data) for kind in kinds for key, data in store.scan(kind, 0, LAST_DAY)}
