@@ -65,7 +65,8 @@ def public_figures(linker: Linker, registry: Registry, folder: Path) -> Figures:
     yield "cashtags of the market data's 87 stocks found", share(found)
 
     # A headline that opens with one cashtag is about that company, so its name should be found without the cashtag.
-    headlines = [re.match(r"\$([A-Z]+) - ([^$]+)$", row["text"]) for row in rows_of(folder / "dev/news-en.jsonl")]
+    news = [row["text"] for name in ("news-en", "events-en") for row in rows_of(folder / f"dev/{name}.jsonl")]
+    headlines = [re.match(r"\$([A-Z]+)(?: -|:) ([^$]+)$", text) for text in news]
     named = [(registry.by_ticker(match[1]), match[2]) for match in headlines if match]
     yield "headlines linked by name alone", share([c in companies(linker, text) for c, text in named if c])
 

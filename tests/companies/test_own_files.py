@@ -55,7 +55,7 @@ def test_a_users_everyday_name_needs_the_words_of_its_description(tmp_path):
     [
         ("name\nAcme\n", "no header that names id or symbol"),
         ("id,name\n,Acme\nnot a ticker!,Acme\n", "line 2: the id must be a ticker"),
-        ("id,name\nACME,🚀\n", "line 2: .* needs Latin letters"),
+        ("id,names\nACME,🚀\n", "line 2: .* needs Latin letters"),
         ('{"fields": 3}', "not one of the SEC's ticker lists"),
     ],
 )

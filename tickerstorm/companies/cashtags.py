@@ -170,5 +170,7 @@ def _as_twin(company: Company, tag: str, words: Set[str], market: float, america
         return own + min(at_home, 1.0) - 2.0
     if american:
         return own + 2 * at_home + market - 0.4
-    distinct = "index" in company.tags or len(tag) > 3
-    return own + at_home + market if distinct and tag.lower() not in everyday_words() else own + at_home - 1.0
+    worded = tag.lower() in everyday_words() and tag not in company.names
+    if "index" in company.tags:
+        return own + at_home + market - worded
+    return own + at_home - 1.0 if worded or len(tag) == 3 else own + at_home + market

@@ -22,7 +22,7 @@ MAX_NAME_CHARS = 200
 
 def in_word_list(word: str) -> float:
     """A rough commonness that needs only the shipped list of everyday words."""
-    return 3.1 if word in everyday_words() else 2.0
+    return 3.5 if word in everyday_words() else 2.0
 
 
 def is_company(legal_name: str) -> bool:
@@ -68,6 +68,8 @@ def names_of(name: str, commonness: Commonness = in_word_list) -> dict[str, str]
             words.pop()
         short = " ".join(words).rstrip(",")
         mark = max(mark_of(short, commonness), least_doubt)
+        if len(words) == 1 and commonness(key(short)) >= 2.0:
+            mark = max(mark, "??")
         if (
             short not in names
             and len(short) > 3

@@ -1,5 +1,7 @@
 """Finds the companies that a post is about."""
 
+from operator import attrgetter
+
 from tickerstorm.companies import roles, senses
 from tickerstorm.companies.cashtags import CASHTAG, LISTING, Cashtags, Found
 from tickerstorm.companies.names import NameIndex, Naming
@@ -7,6 +9,9 @@ from tickerstorm.companies.registry import load_registry
 from tickerstorm.companies.words import fold
 from tickerstorm.records import Link, Via
 from tickerstorm.settings import Settings
+
+_BY_PLACE = attrgetter("spans")
+_BY_DOUBT = attrgetter("spelling.doubt")
 
 
 class Linker:
@@ -30,41 +35,41 @@ class Linker:
         folded = fold(text)
         words = folded.split()
         openings = self._names.openings(text, words)
-        listed = ":" in text and LISTING.search(text)
-        if not (openings or listed or "$" in text):
-            return []
-
         namings = self._names.find(text, folded, words, openings) if openings else []
         found = self._cashtags.find(text, words, namings) if "$" in text else {}
-        vias: dict[str, Via] = {}
+        listed = self._add_listings(text, found) if ":" in text and LISTING.search(text) else None
         if listed:
-            self._add_listings(text, found)
-        if namings:
-            self._add_names(text, words, namings, found, vias)
+            namings = [naming for naming in namings if naming.start not in listed]
+        vias = self._add_names(text, words, namings, found) if namings else {}
+        if not found:
+            return []
         if not self._sources.isdisjoint(found) and (namings or roles.may_have_source(words)):
             self._drop_sources(text, found)
-        if namings or listed:
-            links = [Link(company, vias.get(company, "cashtag"), tuple(sorted(s))) for company, s in found.items()]
-            return sorted(links, key=lambda link: link.spans) if len(links) > 1 else links
-        return [Link(company, "cashtag", tuple(spans)) for company, spans in found.items()]
+        if not (namings or listed):
+            return [Link(company, "cashtag", tuple(spans)) for company, spans in found.items()]
+        links = [Link(company, vias.get(company, "cashtag"), tuple(sorted(spans))) for company, spans in found.items()]
+        links.sort(key=_BY_PLACE)
+        return links
 
-    def _add_listings(self, text: str, found: Found) -> None:
+    def _add_listings(self, text: str, found: Found) -> set[int]:
+        """Adds the tickers that are given with their exchange, and returns where they start."""
+        starts = set()
         for company, start, end in self._cashtags.listings(text):
             if text[start - 1] != "$":
                 found.setdefault(company, []).append((start, end))
+                starts.add(start)
+        return starts
 
-    def _add_names(
-        self, text: str, words: list[str], namings: list[Naming], found: Found, vias: dict[str, Via]
-    ) -> None:
+    def _add_names(self, text: str, words: list[str], namings: list[Naming], found: Found) -> dict[str, Via]:
         """Adds the names that mean their company. The sure ones go first, since they vouch for the doubtful."""
-        tagged = {start for spans in found.values() for start, _ in spans}
+        vias: dict[str, Via] = {}
         if len(namings) > 1:
-            namings = sorted(namings, key=lambda naming: naming.spelling.doubt)
+            namings = sorted(namings, key=_BY_DOUBT)
         for naming in namings:
             spelling = naming.spelling
             company = spelling.company.id
             settled = company in found
-            if naming.start in tagged or roles.is_retweeted(text, naming.start):
+            if roles.is_retweeted(text, naming.start):
                 continue
             if spelling.doubt and not senses.means_company(text, words, naming, settled, others=bool(found)):
                 continue
@@ -73,6 +78,7 @@ class Linker:
             if not settled or (vias.get(company) == "product" and spelling.via != "product"):
                 vias[company] = spelling.via
             found.setdefault(company, []).append((naming.start, naming.end))
+        return vias
 
     def _drop_sources(self, text: str, found: Found) -> None:
         others = len(found) > 1

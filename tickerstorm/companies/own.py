@@ -110,7 +110,7 @@ def _written(base: Company | None, ticker: str, cells: Cells, where: str) -> Com
     name = cells["name"].rstrip("?~!") or (base.name if base else ticker)
     listed = LISTED in _items(cells["tags"].lower())
     names, products = _items(cells["names"] + "|" * listed), _items(cells["products"])
-    if cells["name"] and not listed and not (base and name in base.names and name == cells["name"]):
+    if key(cells["name"]) and not listed and not (base and name in base.names and name == cells["name"]):
         names.insert(0, cells["name"].replace("|", " "))
     for spelling in (*names, *products):
         if not key(spelling) or len(spelling) > legal_names.MAX_NAME_CHARS:
@@ -193,5 +193,4 @@ def _listed(
 
 def _is_same(company: Company, spelling: str, exchange: str) -> bool:
     """Two little-known companies in two countries may well share an ordinary word for a name."""
-    ordinary = len(spelling.split()) == 1 and legal_names.mark_of(spelling, legal_names.in_word_list) >= "??"
-    return "known" in company.tags or company.exchange == exchange or not ordinary
+    return "known" in company.tags or company.exchange == exchange or key(spelling) not in everyday_words()

@@ -16,8 +16,9 @@ _NEVER = -99.0
 _LOWER_CASE = (0.0, -0.6, -1.4, _NEVER)
 _LITTLE_KNOWN = -0.45
 _HASHTAG = 0.4
+_NOUN_WITH_CAPITAL = 0.6
 _LEGAL_FORM = 4.5
-_COMPANY_CUE = 2.3
+_COMPANY_CUE = 2.4
 _ACT_CUE = 1.1
 _FIRM_CUE = 0.7
 _NOUN_CUE = -0.7
@@ -111,6 +112,8 @@ def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_
         return _ANY_CAPITAL[doubt]
     # Any three letters may be an airport's or a person's initials.
     evidence = (_MID_SENTENCE_CAPITAL if before and not (doubt > 1 and written.isupper()) else _ANY_CAPITAL)[doubt]
+    if before and doubt == 2 and spelling.words[0] in CUES["countable"] and written.istitle():
+        evidence += _NOUN_WITH_CAPITAL
     if after_capital:
         mid_sentence = text[max(at - 2, 0) : at].strip().isalnum()
         return evidence + _PART_OF_LONGER_NAME * (1 if mid_sentence else 0.6)
@@ -131,6 +134,11 @@ def _from_cues(naming: Naming, before: str, behind: str) -> float:
         return _COMPANY_CUE
     if before in CUES["noun_before"]:
         return _NOUN_CUE * (naming.spelling.doubt > 1 or not behind)
-    if behind in CUES["verb_after"] and naming.spelling.words[0] in CUES["countable"]:
-        return _ACT_CUE * (not before or before in CUES["openers"])
-    return _ACT_CUE * (behind in CUES["act_after"]) + _FIRM_CUE * (before in CUES["firm_before"])
+    subject = naming.spelling.words[0] in CUES["countable"] and (not before or before in CUES["openers"])
+    if subject and (behind in CUES["verb_after"] or (behind.endswith("ed") and naming.spelling.doubt > 1)):
+        return _ACT_CUE
+    if behind.isdigit() and naming.spelling.doubt > 1 and naming.spelling.via == "name":
+        return _NOUN_CUE
+    return _ACT_CUE * (behind in CUES["act_after"]) + _FIRM_CUE * (
+        before in CUES["firm_before"] and naming.spelling.doubt > 1
+    )

@@ -33,7 +33,8 @@ def load_watchlist(settings: Settings) -> dict[str, Company]:
     if settings.watch_file:
         entries += _from_file(settings.watch_file)
 
-    watchlist, errors = {}, []
+    watchlist: dict[str, Company] = {}
+    errors = []
     for where, entry in entries:
         try:
             watchlist |= _resolved(entry, registry)

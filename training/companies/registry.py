@@ -41,7 +41,7 @@ class Issuer(NamedTuple):
 class Member(NamedTuple):
     ticker: str
     name: str
-    index: str
+    stock_index: str
 
 
 def us_issuers() -> list[Issuer]:
@@ -139,8 +139,8 @@ def _add_members(companies: dict[str, Company], members: list[Member]) -> None:
     for member in members:
         if member.ticker in owners:
             continue
-        if member.index in _HOME_INDICES:
-            raise SystemExit(f"{member.name} ({member.ticker}) is in the {member.index}: add it to known.tsv.")
+        if member.stock_index in _HOME_INDICES:
+            raise SystemExit(f"{member.name} ({member.ticker}) is in the {member.stock_index}: add it to known.tsv.")
         name = legal_names.everyday_name(member.name, commonness)
         same = next((company for company in companies.values() if key(company.name) == key(name)), None)
         company = _with_cashtags(same or _from_name(member.ticker, name), [member.ticker])
