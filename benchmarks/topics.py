@@ -39,7 +39,7 @@ Figures = Iterator[tuple[str, str]]
 @click.command(help=__doc__)
 @click.option("--posts", default=2_000_000, help="The made-up day's posts.")
 @click.option("--companies", default=1000, help="How many companies they are spread over, by Zipf's law.")
-@click.option("--store", "url", metavar="URL", help="An empty store to fill.")
+@click.option("--store", "url", metavar="URL", help="An empty store to fill, or one that an earlier run filled.")
 def main(posts: int, companies: int, url: str | None) -> None:
     print("| measure | result |\n| --- | --- |")
     if folder := os.environ.get("PUBLIC_DATA_DIR"):
@@ -48,7 +48,8 @@ def main(posts: int, companies: int, url: str | None) -> None:
         settings = Settings(store=url or f"sqlite:///{scratch}/day.db", spam_weights=False, alerts=(), max_rows=posts)
         with open_store(settings) as store:
             ids = [company.id for company in load_registry(settings)][:companies]
-            fill(store, settings, ids, posts)
+            if store.header() is None:
+                fill(store, settings, ids, posts)
             show(query_figures(store, settings, ids))
 
 

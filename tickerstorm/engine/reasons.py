@@ -18,6 +18,7 @@ from tickerstorm.text.topics.terms import COMPANY, spelt
 from tickerstorm.text.topics.vocabulary import Vocabulary, load_vocabulary, suggest_synonyms
 
 SAMPLES_TRIED = 3
+SPARE_TERMS = 5
 MAX_WORD_CHARS = 200
 WORDS_COMPARED = 5000
 
@@ -73,7 +74,7 @@ def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms
         if company is None:
             return None
         names = talk.own_names(registry.get(company), company)
-        return talk.about(store, vocabulary, company, names, period, 2 * limit, companies=True)
+        return talk.about(store, vocabulary, company, names, period, limit + SPARE_TERMS, companies=True)
 
     # CAT and $cat are Caterpillar, while cat is a word for as long as some post has it.
     ticker = [word, registry.by_ticker(word)]
@@ -84,7 +85,7 @@ def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms
         listed = registry.get(ticker[1] or "")
         ranked = of_company(ticker) if listed and "bare" in listed.tags else None
     if ranked is None:
-        ranked = talk.along_with(store, vocabulary, term, period, 2 * limit)
+        ranked = talk.along_with(store, vocabulary, term, period, limit + SPARE_TERMS)
     return _topics(store, _companies_once(registry, ranked or of_company(ticker) or [])[:limit])
 
 

@@ -11,8 +11,10 @@ from tickerstorm.signals.samples import SEPARATOR, Sampled, Weighed
 from tickerstorm.text.topics.vocabulary import Vocabulary
 
 CANDIDATES_PER_TERM = 10
+POSTS_FOR_CANDIDATES = 800
+"""Posts come in the order of their hashes, so the first are a fair sample in which to look for common terms."""
 
-RAREST_SHARE = 0.002
+RAREST_SHARE = 0.003
 """Any term is taken to be in this share of other posts, since their sample cannot tell rare from absent."""
 
 LONE_POST = 0.1
@@ -36,7 +38,7 @@ def rank(
 ) -> list[Ranked]:
     """The leading terms. `others` are groups of posts to compare with: a term is as common as in any one of them."""
     bags = _bags([post for post, _ in posts], vocabulary)
-    seen = Counter(chain.from_iterable(bags))
+    seen = Counter(chain.from_iterable(bags[:POSTS_FOR_CANDIDATES]))
     repeated = [term for term, n in seen.items() if n > 1]
     candidates = set()
     for terms in (

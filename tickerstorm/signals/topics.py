@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 KINDS = (HOURLY, DAILY)
 
 # What a query reads is bounded, so that its time does not grow with the stream.
-MAX_POSTS = 3000
-MAX_OTHER_POSTS = 1000
-MAX_SEARCHED_BYTES = 3 << 20
+MAX_POSTS = 2000
+MAX_OTHER_POSTS = 600
+MAX_SEARCHED_BYTES = 2 << 20
 NEARBY_DAYS = 30
 
 TERMS_IN_AN_ALERT = 5

@@ -64,6 +64,6 @@ class Classifier:
         return {event: bias + (lane - _ZERO) / length for (event, bias), lane in zip(self._events, sums, strict=True)}
 
 
-def read_weights() -> list[Weight]:
-    rows = [line.split("\t") for line in WEIGHTS.read_text(encoding="utf-8").splitlines() if line[0] != "#"]
-    return [(event, feature, int(weight)) for event, feature, weight in rows]
+def read_weights() -> Iterable[Weight]:
+    cells = "\t".join([line for line in WEIGHTS.read_text(encoding="utf-8").splitlines() if line[0] != "#"]).split("\t")
+    return zip(cells[::3], cells[1::3], map(int, cells[2::3]), strict=True)

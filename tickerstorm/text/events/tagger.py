@@ -13,7 +13,7 @@ PASSAGE_WORDS = 90
 UNCUED = 250
 """What is taken off an event's margin if the post has none of its cues."""
 
-OVERRULED = -200
+OVERRULED = -100
 """A pattern gives way if the classifier's margin for its event is below this."""
 
 
