@@ -8,6 +8,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
+
 from tickerstorm.errors import TickerstormError
 from tickerstorm.text.examples import Example, read_examples
 
@@ -30,7 +32,8 @@ def training_sets() -> dict[str, list[Example]]:
     texts = dict(market_tweets())
     for path in sorted(OWN_DATA.glob("traders-model-labelled*.csv")):
         with path.open(encoding="utf-8", newline="") as file:
-            sets[path.stem] = [Example(texts[row["id"]], row["label"], lang="en") for row in csv.DictReader(file)]
+            rows = [{"text": texts[row["id"]], "label": row["label"], "lang": "en"} for row in csv.DictReader(file)]
+        sets[path.stem] = msgspec.convert(rows, list[Example])
     return sets
 
 

@@ -33,8 +33,8 @@ def test_a_tag_is_believed_only_as_far_as_the_text_allows(detect, text, tag, lan
 
 
 def test_a_tag_settles_a_doubtful_text_unless_tags_are_ignored(detect):
-    assert detect("Ahold is top", "nl") == "nl"
-    assert LanguageDetector(Settings(trust_language_tags=False)).detect("Ahold is top", "nl") == "en"
+    assert detect("Ahold super", "nl") == "nl"
+    assert LanguageDetector(Settings(trust_language_tags=False)).detect("Ahold super", "nl") == "en"
 
 
 def test_langdetect_always_gives_the_same_answer_and_copes_without_letters():

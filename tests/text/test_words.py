@@ -72,6 +72,8 @@ def test_traders_talk_gets_its_label(model, linker, text, lang, label):
     [
         "$AMD up 5% $INTC down 3%",
         "long $AMD short $INTC",
+        "Love $AMD, $INTC is garbage",
+        "$AMD soars but $INTC plunges today. Have a great, happy, wonderful weekend",
         "$AMD is much better than $INTC",
         "$INTC sinks as $AMD soars",
     ],

@@ -45,7 +45,7 @@ def read_examples(path: Path, lang: str | None = None) -> list[Example]:
         label = None if label == "" else label
         if row.get("company"):
             label, targets = None, {str(row["company"]): label}
-        if not isinstance(text, str) or not isinstance(targets, dict) or (label is None and not targets):
+        if not (text and isinstance(text, str) and isinstance(targets, dict)) or (label is None and not targets):
             raise TickerstormError(
                 f'{where}: a row needs a text, and a label or targets such as {{"$AAPL": "positive"}}.'
             )

@@ -36,7 +36,7 @@ def shared_out(text: str, shares: Sequence[Share], sentiment: float, band: float
     if strongest is None or whole * left <= 0:
         return NO_OPINION
     sentiment = left / _STEPS
-    words = []
+    words: list[Word] = []
     place = 0
     if len(shares) > 1:
         floor = _FAINT * peak

@@ -1,7 +1,9 @@
 """The tables of one language, and what they say of each term."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from sys import intern
 from typing import Any, NamedTuple
 
 from tickerstorm.errors import TickerstormError
@@ -23,6 +25,7 @@ MIN_PART = 5
 _CACHED_CHUNKS = 60_000
 _LONGEST_WORD = 40
 _PHRASE_VALUE = 0.25
+_TABLE = re.compile(r"(?:(?:[^\t\n ]++(?:\t-?\d++(?:\.\d++)?){4}|[^\t\n ]++ [^\t\n ]++(?:\t-?\d++(?:\.\d++)?){2})\n)*+")
 
 
 class Entry(NamedTuple):
@@ -41,7 +44,8 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
     def __init__(self, lang: str) -> None:
         self.lang = lang
         self.roles = roles_of(lang)
-        self.weights: dict[str, tuple[Weight, Weight]] = {}
+        self._rows: dict[str, str] = {}
+        """Each term's cells, left as text until the term is met, which halves the time to load."""
         self.pairs: Any = {}
         self.base_force = 0.0
         self._entries: dict[str, Entry] = {}
@@ -70,8 +74,8 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
         return found
 
     def entry(self, term: str) -> Entry:
-        plain, negated = self.weights.get(term) or self._guessed(term)
-        return Entry(term, plain, negated, self.pairs.get(term), self.role(term))
+        plain, negated = _weights(self._rows[term]) if term in self._rows else self._guessed(term)
+        return Entry(intern(term), plain, negated, self.pairs.get(term), self.role(term))
 
     def role(self, term: str) -> str | None:
         role = self.roles.get(term)
@@ -82,25 +86,28 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
 
     def _guessed(self, term: str) -> tuple[Weight, Weight]:
         """An unknown word takes most of the weight of a known word that it inflects or, in Dutch, is made of."""
-        known = self.weights
+        known = self._rows
         parts = [next((known[head] for head in heads(term, self.lang) if head in known), None)]
         if self.lang == "nl":
             parts.append(next((known[tail] for tail in tails(term) if tail in known), None))
-        found = [part for part in parts if part]
+        found = [_weights(part) for part in parts if part]
         return (0.6 * sum(part[0] for part in found), 0.6 * sum(part[1] for part in found)) if found else (0j, 0j)
 
     def load(self, path: Path) -> "Lexicon":
         try:
-            for line in path.read_text(encoding="utf-8-sig").splitlines()[1:]:
-                term, value, force, *negated = line.split("\t")
-                weight = complex(float(value), float(force))
-                if negated:
-                    self.weights[term] = (weight, complex(float(negated[0]), float(negated[1])))
+            table = path.read_text(encoding="utf-8-sig").rstrip().partition("\n")[2]
+            if not _TABLE.fullmatch(table + "\n"):
+                raise ValueError
+            for line in table.split("\n"):
+                term, _, cells = line.partition("\t")
+                if " " not in term:
+                    self._rows[term] = cells
                 else:
                     first, second = term.split(" ")
+                    weight = _weights(cells)[0]
                     is_phrase = abs(weight.real) >= _PHRASE_VALUE and self._in_phrase(first) and self._in_phrase(second)
-                    self.pairs.setdefault(first, {})[second] = (weight, is_phrase)
-            self.base_force = self.weights[BASE][0].imag
+                    self.pairs.setdefault(first, {})[intern(second)] = (weight, is_phrase)
+            self.base_force = _weights(self._rows[BASE])[0].imag
         except OSError as error:
             raise TickerstormError(f"Cannot read the words table {path}: {error.strerror}.") from None
         except (ValueError, LookupError):
@@ -110,6 +117,11 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
     def _in_phrase(self, term: str) -> bool:
         role = self.roles.get(term)
         return term not in (BASE, "<link>") and (role is None or role == "negator" or role[0] == "[")
+
+
+def _weights(cells: str) -> list[complex]:
+    numbers = cells.split("\t")
+    return [complex(float(numbers[at]), float(numbers[at + 1])) for at in range(0, len(numbers), 2)]
 
 
 def heads(word: str, lang: str) -> Iterator[str]:

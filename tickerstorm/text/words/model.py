@@ -77,7 +77,13 @@ def _folder(model_dir: str | None) -> Path:
 
 
 def _scoped(text: str, marks: list[Mark], own: list[Clause], lexicon: Lexicon) -> Opinion:
-    direct = own if len(own) == 1 and not own[0].mirrored else [clause for clause in own if not clause.mirrored]
+    first = own[0]
+    if len(own) == 1 and not first.mirrored and first.last + 2 < first.stop < first.end - 1:
+        # With several companies about, a later sentence may be about any of them, so the company's own comes first.
+        opinion = _opinion(text, marks[first.start : first.stop], lexicon)
+        if opinion.label != "neutral":
+            return opinion
+    direct = [clause for clause in own if not clause.mirrored]
     terms: list[Mark] = []
     done = 0
     for clause in direct or own:
@@ -85,7 +91,7 @@ def _scoped(text: str, marks: list[Mark], own: list[Clause], lexicon: Lexicon) -
         done = clause.end if clause.end > done else done
     if not direct:
         return _opinion(text, terms, lexicon, -RIVAL_SHARE)
-    opinion, first = _opinion(text, terms, lexicon), own[0]
+    opinion = _opinion(text, terms, lexicon)
     if opinion.label == "neutral" and first.is_tag(text) and all(clause.is_tag(text) for clause in own[1:]):
         around = marks[max(first.first - 2 * SENTENCE_REACH, 0) : first.first + 2 * SENTENCE_REACH]
         return _opinion(text, around, lexicon, TAG_SHARE)

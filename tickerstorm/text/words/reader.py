@@ -13,6 +13,9 @@ Mark = tuple[int, int, Weight]
 Joint = tuple[int, int, str]
 """A company, a clause's edge or another shaping term: its index among the marks, its offset and its role."""
 
+_VALUELESS = frozenset(("company", "stop", "comma", "pause"))
+"""A pair that ends in a name or in punctuation is credited to its first term."""
+
 NEGATION_REACH = 4
 CLASS_REACH = 8
 """How many terms after a negator are negated, and how far apart two classes still make a pair."""
@@ -37,7 +40,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
                     start, until, earlier = marks[-1]
                     marks[-1] = (start, until, 0j)
                     weight += earlier + pair
-                elif role == "company" and marks:
+                elif role in _VALUELESS and marks:
                     before, until, earlier = marks[-1]
                     marks[-1] = (before, until, earlier + pair)
                 else:
@@ -69,7 +72,7 @@ def _masked(text: str, links: Sequence[Link]) -> str:
     names = [span for link in links for span in link.spans if text[span[0]] != "$"]
     if not names:
         return text
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for start, end in sorted(names):
         if end > done:

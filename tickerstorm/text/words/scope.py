@@ -12,6 +12,7 @@ LONG_TEXT = 80
 """In a text of more terms than this, a company has only its own sentences."""
 
 SENTENCE_REACH = 25
+_CLEAR_VALUE = 0.35
 _LISTING = ("comma", "and")
 _STRENGTHS = {"stop": 5, "contrast": 4, "comma": 3, "pause": 2, "and": 1}
 
@@ -24,6 +25,8 @@ class Clause(Struct, gc=False):
     at: int
     start: int = 0
     end: int = 0
+    stop: int = 0
+    """Where the companies' own sentence ends, if it does."""
     mirrored: bool = False
     """The words are about a rival, as for the second company in "A is better than B"."""
 
@@ -45,6 +48,8 @@ def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
         index, at, role = joint
         if role != "company":
             between.append(joint)
+            if role == "stop" and found and not found[-1].stop:
+                found[-1].stop = index + 1
         elif found and found[-1].last == index - 1:
             found[-1].last = index
         elif not found:
@@ -54,7 +59,8 @@ def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
         else:
             previous = found[-1]
             gap = index - previous.last - 1
-            if gap == len(between) <= 2 and between[0][2] in _LISTING and between[-1][2] in _LISTING:
+            listed = gap == len(between) <= 2 and between[0][2] in _LISTING and between[-1][2] in _LISTING
+            if listed and not (previous.first == previous.last and _opposed(marks, previous.first, index)):
                 previous.last = index
             else:
                 clause = Clause(index, index, at, 0, len(marks))
@@ -67,6 +73,16 @@ def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
     return found
 
 
+def _opposed(marks: Sequence[Mark], first: int, second: int) -> bool:
+    """Whether the words around two listed companies pull apart, as in "love $AMD, $INTC is junk"."""
+    # Marks that hold names in place of weights never do.
+    before = sum([getattr(mark[2], "real", 0.0) for mark in marks[max(first - 3, 0) : first]])
+    if abs(before) < _CLEAR_VALUE:
+        return False
+    after = sum([getattr(mark[2], "real", 0.0) for mark in marks[second + 1 : second + 5]])
+    return bool(abs(after) >= _CLEAR_VALUE and before * after < 0)
+
+
 def _cut(previous: Clause, clause: Clause, between: list[Joint], previous_opens: bool) -> None:
     strength = edge = 0
     acts = False
@@ -75,6 +91,10 @@ def _cut(previous: Clause, clause: Clause, between: list[Joint], previous_opens:
             strength, edge = _STRENGTHS[role], index
         elif role == "acts":
             acts = True
+    if strength == _STRENGTHS["contrast"]:
+        # The "but" between two companies says nothing of either.
+        previous.end, clause.start = edge, edge + 1
+        return
     if strength:
         cut = edge + (strength == _STRENGTHS["stop"])
     elif between and between[-1][2] == "outdoes" and between[-1][0] >= clause.first - 2:

@@ -16,7 +16,8 @@ _TOKEN = re.compile(
   | (?P<face>(?<![\d])(?:[:;=]['-]?[()]|:-?[dp/](?![\w/]))|<3(?!\d))
   | (?P<number>(?P<sign>(?<![\w%+−-])[+−-])?[$€£]?(?:\d+(?:[.,:/]\d+)*|\.\d+)(?P<unit>%|[^\W\d_]{{1,3}}\b)?)
   | (?P<elided>(?:qu|[cdjlmns])['’](?=[aeiouyhàâéèêîôû{MASK}]))
-  | (?P<word>(?:[a-z]\.){{2,4}}|(?:vs|inc|corp|co|ltd|mr|dr|est)\.|[^\W\d_]\w*(?:['’][^\W\d_]+)?)
+  | (?P<word>(?:[a-z]\.){{2,4}}|(?:vs|inc|corp|co|ltd|mr|dr|est)\.
+      | [^\W\d_][\w\u0300-\u036f]*(?:['’][^\W\d_][\w\u0300-\u036f]*)?)
   | (?P<mark>\.{{2,}}|!+|\?+|[\r\n]+|(?<!\w)-+(?!\w)|[^\w\s\#'’"“”‘*\ufe0f\u200d\U0001f3fb-\U0001f3ff-])
     """,
     re.VERBOSE | re.IGNORECASE,
