@@ -69,7 +69,7 @@ function moversPanel() {
       const top = firm.filter((update) => measure(update) > least).sort((a, b) => measure(b) - measure(a)).slice(0, 3);
       const item = (u) => h("a", { href: companyPath(u.company) }, h("span.ticker", u.company), h("span.name", u.name), h("b", figure(u)));
       redraw(body, top.map((update) => [update.company, measure(update)]), () =>
-        top.length ? top.map((update) => h("li", item(update))) : h("li.muted", "None with enough recent posts"),
+        top.length ? top.map((update) => h("li", item(update))) : h("li.muted", "None on firm evidence"),
       );
     }
   }
@@ -109,8 +109,9 @@ export function boardView() {
   const search = h("input", {
     id: "search",
     type: "search",
-    placeholder: "Search ticker or name  /",
+    placeholder: "Ticker or name",
     "aria-label": "Search companies",
+    "aria-keyshortcuts": "/",
     value: chosen.query,
     oninput: () => (Object.assign(chosen, { query: search.value.trim(), limit: PAGE }), (registry = []), again(), lookUp()),
     onkeydown: (event) => {

@@ -10,9 +10,10 @@ import { DAY, HOUR, MEANINGS, arrowed, buzzOf, companyPath, count, counted, minu
 import { postItem } from "./post.js";
 
 const RANGES = { "6h": 6 * HOUR, "24h": DAY, "7d": 7 * DAY, "30d": 30 * DAY, "1y": 365 * DAY, all: Infinity };
-const ORDERS = { impact: "Impact", positive: "Positive", negative: "Negative", newest: "Newest" };
+const ORDERS = { impact: "Impact", strongest: "Top", positive: "Positive", negative: "Negative", newest: "Newest" };
 const STEPS_S = [60, 300, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400, 604_800, 2_592_000];
 const MOST_STEPS = 190;
+const MOST_EVENTS = 40;
 const RELOAD_MS = 2500;
 
 const iso = (time) => new Date(Math.max(0, time)).toISOString();
@@ -106,13 +107,14 @@ export function companyView(entry) {
   const loadChart = latestOnly(
     () => Promise.all([loadBars(period()), get(path("events"), period()), get("alerts", { ...period(), company: named.company, limit: 1000 })]),
     ([bars, happened, fired]) => {
+      const biggest = happened.toSorted((a, b) => b.mentions - a.mentions).slice(0, MOST_EVENTS);
       const marks = [
-        ...happened.toSorted((a, b) => b.mentions - a.mentions).map((event) => ({ kind: "event", time: Date.parse(event.first_seen), label: spaced(event.event) })),
+        ...biggest.map((event) => ({ kind: "event", time: Date.parse(event.first_seen), label: spaced(event.event) })),
         ...fired.map((alert) => ({ kind: "alert", time: Date.parse(alert.at), label: spaced(alert.rule) })),
       ];
       chart.show({ ...bars, marks });
       fill(note, `Steps of ${span(bars.stepS * 1000)}, in UTC`);
-      redraw(events, happened, () => showEvents(happened.slice(0, 8)));
+      redraw(events, happened, () => showEvents(happened.filter((event) => biggest.slice(0, 8).includes(event))));
       redraw(alerts, fired, () => showAlerts(fired.slice(0, 8)));
     },
     (error) => ((loaded = null), fill(note, error.message)),

@@ -15,7 +15,7 @@ function sourceLight({ name, state, ok, detail, lag_s, figures }) {
     if (figures.cost_today_usd != null) facts.push(`$${figures.cost_today_usd.toFixed(2)} today`);
     facts.push(`lag ${lag_s.toFixed(1)} s`);
   }
-  return light(ok ? (state === "running" ? "good" : "idle") : "bad", detail, h("b", name), ` ${facts.join(" · ")}`);
+  return light(ok ? (state === "running" ? "good" : "idle") : "bad", detail, h("b", name.replace(/^file:(.*):\w+$/, "$1")), ` ${facts.join(" · ")}`);
 }
 
 function strip({ status, lost }) {
