@@ -18,11 +18,13 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from uuid import uuid4
 
 import click
 import httpx
 import numpy as np
+import psutil
 
 from tests.market import Market, batch, post
 from tests.support import TICKERSTORM, RedisServer
@@ -35,6 +37,15 @@ UPDATES_PER_COMMIT = 10
 STALLED = 5
 
 _UPDATE = b"event: update"
+
+
+class Service(NamedTuple):
+    port: int
+    pid: int
+
+    def cpu_s(self) -> float:
+        """Without that of its scoring process."""
+        return float(sum(psutil.Process(self.pid).cpu_times()[:2]))
 
 
 def write(url: str, seconds: int) -> list[float]:
@@ -77,8 +88,9 @@ async def score_batches(client: httpx.AsyncClient) -> None:
         (await client.post("/api/score", json=posts)).raise_for_status()
 
 
-async def measure(url: str, port: int, clients: int, seconds: int, busy: bool) -> np.ndarray:
-    """Every client's delay for every update, in milliseconds."""
+async def measure(url: str, service: Service, clients: int, seconds: int, busy: bool) -> tuple[np.ndarray, float]:
+    """Every client's delay for every update, in milliseconds, and the share of a core that serving them took."""
+    port = service.port
     async with httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False) as client:
         (await client.post("/api/score", json={"text": "Loads the model"})).raise_for_status()
         streams = [await connect(port) for _ in range(clients + STALLED * busy)]
@@ -86,20 +98,22 @@ async def measure(url: str, port: int, clients: int, seconds: int, busy: bool) -
             writer.transport.pause_reading()  # type: ignore[attr-defined]
         scoring = asyncio.create_task(score_batches(client) if busy else asyncio.Event().wait())
         expected = seconds * COMMITS_PER_S * UPDATES_PER_COMMIT
+        cpu_s = service.cpu_s()
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             written = asyncio.wrap_future(pool.submit(write, url, seconds))
             reading = [arrivals(reader, expected) for reader, _ in streams[:clients]]
             began, *came = await asyncio.wait_for(asyncio.gather(written, *reading), 10 * seconds + 60)
+        cpu_s = service.cpu_s() - cpu_s
         if scoring.done():
             scoring.result()
         scoring.cancel()
         for _, writer in streams:
             writer.transport.abort()
-    return (np.array(came) - np.array(began)) * 1000
+    return (np.array(came) - np.array(began)) * 1000, cpu_s / seconds
 
 
 @contextmanager
-def served(url: str, model: str) -> Iterator[int]:
+def served(url: str, model: str) -> Iterator[Service]:
     market = Market(url)
     market.feed([post(companies=[company]) for company in COMPANIES])
     market.store.close()
@@ -109,7 +123,7 @@ def served(url: str, model: str) -> Iterator[int]:
             said = service.stderr.readline() if service.stderr else ""
             if not (port := re.search(r"http://\S+:(\d+)", said)):
                 raise click.ClickException(f"The service did not start: {said}")
-            yield int(port[1])
+            yield Service(int(port[1]), service.pid)
         finally:
             service.terminate()
 
@@ -121,17 +135,17 @@ def served(url: str, model: str) -> Iterator[int]:
 def main(clients: int, seconds: int, model: str) -> None:
     """Exits with 1 if a 99th percentile is over the target."""
     rate = COMMITS_PER_S * UPDATES_PER_COMMIT
-    click.echo(f"| {clients} clients, {rate} updates/s | Median | 99th percentile | Worst | Under {TARGET_MS} ms |")
-    click.echo("| --- | --- | --- | --- | --- |")
+    click.echo(f"| {clients} clients, {rate} updates/s | Median | p99 | Worst | Of a core | p99 < {TARGET_MS} ms |")
+    click.echo("| --- | --- | --- | --- | --- | --- |")
     met = []
     with tempfile.TemporaryDirectory() as folder, RedisServer(Path(folder)) as redis:
         for name, url in (("SQLite", f"sqlite:///{folder}/store.db"), ("Redis", redis.url)):
-            with served(url, model) as port:
+            with served(url, model) as service:
                 for busy in (False, True):
-                    delays = asyncio.run(measure(url, port, clients, seconds, busy))
+                    delays, core = asyncio.run(measure(url, service, clients, seconds, busy))
                     median, p99, worst = np.percentile(delays, [50, 99, 100])
                     met.append(p99 < TARGET_MS)
-                    figures = f"{median:.0f} ms | {p99:.0f} ms | {worst:.0f} ms"
+                    figures = f"{median:.0f} ms | {p99:.0f} ms | {worst:.0f} ms | {core:.0%}"
                     click.echo(f"| {name}{', busy' if busy else ''} | {figures} | {'yes' if met[-1] else '**no**'} |")
     sys.exit(0 if all(met) else 1)
 

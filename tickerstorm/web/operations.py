@@ -27,6 +27,7 @@ class Setup(Struct, kw_only=True):
     window_h: int
     minute_retention_days: int
     hour_retention_days: int
+    topic_retention_days: int
     watchlist: list[Named]
 
 

@@ -113,7 +113,9 @@ export function companyView(entry) {
         ...fired.map((alert) => ({ kind: "alert", time: Date.parse(alert.at), label: spaced(alert.rule) })),
       ];
       chart.show({ ...bars, marks });
-      fill(note, `Steps of ${span(bars.stepS * 1000)}, in UTC`);
+      const kept = market.setup.topic_retention_days;
+      const older = now() - Date.parse(period().since) > (kept + 1) * DAY;
+      fill(note, older && `Topics and events go back ${kept} days. `, `Steps of ${span(bars.stepS * 1000)}, in UTC`);
       redraw(events, happened, () => showEvents(happened.filter((event) => biggest.slice(0, 8).includes(event))));
       redraw(alerts, fired, () => showAlerts(fired.slice(0, 8)));
     },
