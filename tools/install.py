@@ -52,7 +52,7 @@ def run(*command: str | Path, cwd: Path | None = None, env: dict[str, str] | Non
     except FileNotFoundError:
         raise TickerstormError(f"{command[0]} is not installed; docs/operations.md lists what is needed.") from None
     if done.returncode:
-        raise TickerstormError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-3000:]}")
+        raise TickerstormError(f"{' '.join(map(str, command))} failed:\n{done.stdout[-2000:]}")
     return done.stdout
 
 

@@ -12,12 +12,15 @@ from typing import TypeVar
 
 import psutil
 import redis
+from streamparse.thrift import KillOptions, Nimbus
+from thriftpy2.rpc import client_context
+from thriftpy2.transport import TFramedTransportFactory
 
 from tests.support import RedisServer
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.store import Store, open_store
-from tools.cluster import Cluster
+from tools.cluster import NIMBUS_PORT, Cluster
 from tools.install import CHECKOUT, install_storm, install_virtualenv, run
 from tools.isolation import private_network
 
@@ -60,13 +63,14 @@ class Rig:
     def submit(self, *flags: str, source: object, **settings: object) -> str:
         return self.run("streamparse.cli.sparse", "submit", *flags, source=source, **settings)
 
-    def kill(self, wait_s: int = 0) -> None:
-        """Kills the topology, and returns once its workers have gone."""
-        self.run("streamparse.cli.sparse", "kill", "--wait", str(wait_s))
-        self.until(lambda: not self.workers() and not self.running())
-
-    def running(self) -> bool:
-        return "company_scores" in self.run("streamparse.cli.sparse", "list")
+    def kill(self) -> None:
+        """Kills any topology with no time to drain, and returns once its workers have gone."""
+        transport = TFramedTransportFactory()
+        with client_context(Nimbus, "127.0.0.1", NIMBUS_PORT, trans_factory=transport, socket_timeout=60_000) as nimbus:
+            for topology in nimbus.getClusterInfo().topologies:
+                nimbus.killTopologyWithOpts(topology.name, KillOptions(wait_secs=0))
+            self.until(lambda: not nimbus.getClusterInfo().topologies)
+        self.until(lambda: not self.workers())
 
     def processes(self, marker: str) -> list[psutil.Process]:
         """The supervisors' processes that have this in their command line."""
@@ -79,7 +83,8 @@ class Rig:
         return found
 
     def workers(self) -> list[psutil.Process]:
-        return [jvm for jvm in self.processes("daemon.worker.Worker") if jvm not in self.processes("LogWriter")]
+        launchers = self.processes("LogWriter")
+        return [jvm for jvm in self.processes("daemon.worker.Worker") if jvm not in launchers]
 
     def logs(self) -> str:
         return "".join(log.read_text(errors="replace") for log in sorted(self.cluster.folder.glob("*/logs/**/*.log")))

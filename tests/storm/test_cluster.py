@@ -39,8 +39,7 @@ def rig(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _no_topology_left(rig):
     yield
-    if rig.running():
-        rig.kill()
+    rig.kill()
 
 
 @pytest.fixture
