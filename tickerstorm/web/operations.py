@@ -98,6 +98,6 @@ class _Metrics(Collector):
 
         figures = GaugeMetricFamily("tickerstorm_source_figure", "A source's own figures.", labels=["source", "figure"])
         for source in found.sources:
-            for figure, value in source.figures.items():
-                figures.add_metric([source.name, figure], value)
+            for figure, amount in source.figures.items():
+                figures.add_metric([source.name, figure], amount)
         yield figures
