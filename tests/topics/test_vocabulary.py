@@ -34,13 +34,13 @@ def test_any_text_gives_a_bounded_number_of_clean_terms(text, lang):
 
 
 def test_spellings_that_are_close_by_jaro_are_suggested():
-    stored = ["bag", "delay", "seated", "bags", "delayed", "seattle"]
+    stored = ["bag", "delay", "seated", "bags", "delayed", "seattle", "relayed", "flight", "light"]
     assert suggest_synonyms(stored, 0.9) == [("bag", "bags"), ("delay", "delayed")]
     assert suggest_synonyms(stored, 0.91) == [("bag", "bags")]
 
 
 def test_a_synonyms_file_is_read_as_a_spreadsheet_saves_it(file):
-    content = '\ufeffLeading word\tSynonym\r\n\t\r\n# bags\r\nBag\t"Bags"\t\r\nbags\tluggage \r\nbag\tbags'
+    content = '\ufeffLeading word\tSynonym\r\n\t\r\n# bags\r\nBag\t"Bags"\t\r\nbags\tluggage \r\nbag;bags'
     assert read_synonyms(file(content)) == {"bags": "bag", "luggage": "bag"}
 
 

@@ -19,7 +19,7 @@ RAREST_SHARE = 0.003
 
 LONE_POST = 0.1
 
-PHRASE_SHARE = 0.6
+PHRASE_SHARE = 0.55
 """A phrase replaces a word if it accounts for this share of the word's posts."""
 
 
@@ -40,7 +40,7 @@ def rank(
     bags = _bags([post for post, _ in posts], vocabulary)
     seen = Counter(chain.from_iterable(bags[:POSTS_FOR_CANDIDATES]))
     repeated = [term for term, n in seen.items() if n > 1]
-    candidates = set()
+    candidates: set[str] = set()
     for terms in (
         repeated,
         [] if len(posts) > 50 else [term for term, n in seen.items() if n == 1 and " " not in term],

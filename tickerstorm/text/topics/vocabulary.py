@@ -9,7 +9,7 @@ from itertools import chain
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.tables import NOT_UTF8, TOO_LONG, column_key, open_lines
-from tickerstorm.text.topics.terms import COMPANY, LANGUAGE, shipped_noise, spelt
+from tickerstorm.text.topics.terms import COMPANY, LANGUAGE, shipped_noise, spelt, unaccented
 
 _HEADERS = {"leadingword", "leading", "word", "term"}
 _UNDECODED = re.compile("[\udc80-\udcff\x00]")
@@ -58,7 +58,8 @@ def read_synonyms(path: str) -> dict[str, str]:
     """Lines of a leading word, a tab and a synonym. A synonym of a synonym gets that one's leading word."""
     leaders: dict[str, str] = {}
     for where, line in _lines(path):
-        cells = [cell for cell in next(csv.reader([line], delimiter="\t")) if cell.strip()]
+        separator = next((mark for mark in "\t;," if mark in line), "\t")
+        cells = [cell for cell in next(csv.reader([line], delimiter=separator)) if cell.strip()]
         if not leaders and len(cells) == 2 and column_key(cells[0]) in _HEADERS and "synonym" in cells[1].lower():
             continue
         pair = [spelt(cell) for cell in cells]
@@ -88,6 +89,8 @@ def suggest_synonyms(by_frequency: Iterable[str], similarity: float) -> list[tup
         leader = waiting.pop(0)
         # The margin keeps a pair that is exactly at the threshold from being lost to rounding.
         close = process.extract(leader, waiting, scorer=Jaro.similarity, score_cutoff=similarity - 1e-6, limit=None)
+        # Words that begin differently, such as flight and light, are hardly ever variants.
+        close = [match for match in close if unaccented(match[0])[:1] == unaccented(leader)[:1]]
         pairs += [(leader, word) for word, _, _ in close]
         for place in sorted((place for _, _, place in close), reverse=True):
             del waiting[place]
