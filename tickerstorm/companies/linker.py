@@ -45,10 +45,16 @@ class Linker:
             return []
         if not self._sources.isdisjoint(found) and (namings or roles.may_have_source(words)):
             self._drop_sources(text, found)
+        links = []
         if not (namings or listed):
-            return [Link(company, "cashtag", tuple(spans)) for company, spans in found.items()]
-        links = [Link(company, vias.get(company, "cashtag"), tuple(sorted(spans))) for company, spans in found.items()]
-        links.sort(key=_BY_PLACE)
+            for company, spans in found.items():
+                links.append(Link(company, "cashtag", tuple(spans)))
+            return links
+        for company, spans in found.items():
+            spans.sort()
+            links.append(Link(company, vias.get(company, "cashtag"), tuple(spans)))
+        if len(links) > 1:
+            links.sort(key=_BY_PLACE)
         return links
 
     def _add_listings(self, text: str, found: Found) -> set[int]:
@@ -71,7 +77,8 @@ class Linker:
             settled = company in found
             if roles.is_retweeted(text, naming.start):
                 continue
-            if spelling.doubt and not senses.means_company(text, words, naming, settled, others=bool(found)):
+            # The company's cashtag settles a name that mostly means it anyway.
+            if spelling.doubt > settled and not senses.means_company(text, words, naming, settled, bool(found)):
                 continue
             if spelling.platform and not settled and roles.in_passing(text, words, naming):
                 continue

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from msgspec import Struct
 
@@ -63,12 +63,13 @@ class NameIndex:
         self._pairs = frozenset(self._phrases)
         self._misspellings = Misspellings(word for word, found in self._singles.items() if _may_be_misspelt(found[0]))
         self._no_names: set[str] = set()
+        self._is_no_name = self._no_names.__contains__
 
     def openings(self, text: str, words: list[str]) -> set[str]:
         """The words that may start a name in this text. For most posts there is none, and this is all that runs."""
         found = set()
         no_names = self._no_names
-        for word in [word for word in words if word not in no_names]:
+        for word in filterfalse(self._is_no_name, words):
             if spellings := self._singles.get(word):
                 for spelling in spellings:
                     if spelling.needs in text:
@@ -90,8 +91,10 @@ class NameIndex:
         padded = f" {folded} "
         cursor = free_from = 0
         blanked = None
-        for first in [index for index, word in enumerate(words) if word in openings]:
-            start = padded.find(f" {words[first]} ", cursor)
+        first = -1
+        for word in filter(openings.__contains__, words):
+            first = words.index(word, first + 1)
+            start = padded.find(f" {word} ", cursor)
             cursor = start + 1
             if first < free_from or (naming := self._longest(text, folded, words, first, start)) is None:
                 continue
@@ -117,7 +120,7 @@ class NameIndex:
             return best
         end = start + len(word)
         for spelling in self._singles.get(word, ()):
-            if text.startswith(spelling.needs, start - (spelling.text[0] == "@" and start > 0)):
+            if not spelling.needs or text.startswith(spelling.needs, start - (spelling.text[0] == "@" and start > 0)):
                 return Naming(spelling, first, first + 1, start, end)
         if word not in self._singles and (meant := self._misspellings.correct(word)):
             right = self._singles[meant][0]

@@ -25,6 +25,8 @@ def in_passing(text: str, words: list[str], naming: Naming) -> bool:
     labels = text[naming.end : naming.end + 1] == ":" or text[naming.start - 1 : naming.start] in ("#", "(", "|")
     if before in CUES["passing_before"] or behind in CUES["passing_after"] or before in CUES["passing_french"]:
         needed = 1.6
+    elif behind in vectors.of_company(naming.spelling.company):
+        return False
     elif before in CUES["noun_before"] or (labels and (naming.spelling.via == "product" or naming.spelling.doubt)):
         needed = 0.7
     else:

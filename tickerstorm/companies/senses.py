@@ -2,7 +2,7 @@
 
 import re
 
-from tickerstorm.companies import vectors
+from tickerstorm.companies import grammar, vectors
 from tickerstorm.companies.names import Naming
 from tickerstorm.companies.words import CUES
 
@@ -27,7 +27,11 @@ _BESIDE_OTHER_COMPANY = 0.6
 _MOST_FROM_MARKET = 1.8
 _MOST_FROM_COMPANY = 2.4
 _OTHER_MEANING = 1.3
-_OTHER_SUBJECTS = 0.6
+_OTHER_SUBJECTS = 0.5
+_NEIGHBOUR = 0.5
+_MARGIN = 0.45
+"""What a name that mostly means the company must win by, since its capital alone starts it above 0."""
+_CONTESTED_MARGIN = 0.6
 
 _LOWER_CASE_WORD = re.compile(r" [a-zà-ÿ]{4}|^[a-z]| (?:is|was|are|has|de|le|la|het|een) ")
 _NEXT_IS_CAPITAL = re.compile(r"[ -][A-Z][a-zà-ÿ]")
@@ -40,7 +44,9 @@ def neighbours(text: str, words: list[str], naming: Naming) -> tuple[str, str]:
     joined = naming.first and start > 1 and text[start - 1] in " '’-" and text[start - 2].isalnum()
     if text[end : end + 1] in ("'", "’") and words[after : after + 1] == ["s"]:
         end, after = end + 2, after + 1
-    follows = after < len(words) and text[end] in " -" and text[end + 1].isalnum()
+    follows = after < len(words) and (
+        (text[end] in " -" and text[end + 1].isalnum()) or text.startswith((", Inc", ", INC"), end)
+    )
     return words[naming.first - 1] if joined else "", words[after] if follows else ""
 
 
@@ -53,12 +59,11 @@ def context(words: list[str], naming: Naming) -> set[str]:
 def means_company(text: str, words: list[str], naming: Naming, settled: bool, others: bool) -> bool:
     """`settled` if the post surely names this company elsewhere; `others` if it surely names another."""
     spelling, start = naming.spelling, naming.start
-    if settled and spelling.doubt == 1:
-        return True
     name = "_".join(spelling.words)
     other_meaning = vectors.vector(name)
     before, behind = neighbours(text, words, naming)
-    if f"{before}_{name}" in other_meaning or f"{name}_{behind}" in other_meaning:
+    handle = text[start - 1 : start] == "@"
+    if not handle and (f"{before}_{name}" in other_meaning or f"{name}_{behind}" in other_meaning):
         return False
     written = text[start : naming.end]
     if spelling.text.isascii() and not written.replace("’", "'").isascii():
@@ -67,7 +72,7 @@ def means_company(text: str, words: list[str], naming: Naming, settled: bool, ot
         return False
     company = spelling.company
     known = "known" in company.tags
-    if settled or (known and spelling.via == "name" and text[start - 1 : start] == "@" and spelling.doubt < 3):
+    if settled or (known and spelling.via == "name" and handle and spelling.doubt < 3):
         return True
     if company.cashtags and f"({company.cashtags[0]})" in text[naming.end : naming.end + 40]:
         return True
@@ -83,9 +88,12 @@ def means_company(text: str, words: list[str], naming: Naming, settled: bool, ot
         evidence += _BESIDE_OTHER_COMPANY * others if known else _LITTLE_KNOWN
     elif behind in CUES["company_after"] or behind in CUES["act_after"]:
         evidence += min(vectors.closeness(vectors.vector("+market"), nearby - {behind}), _MOST_FROM_MARKET / 2)
-    if other_meaning:
-        return evidence > _OTHER_MEANING * vectors.closeness(other_meaning, nearby)
-    return evidence > _OTHER_SUBJECTS * vectors.closeness(vectors.vector("+everyday"), nearby)
+    if not other_meaning:
+        return evidence > _OTHER_SUBJECTS * vectors.closeness(vectors.vector("+everyday"), nearby)
+    evidence += grammar.evidence(text, words, naming, before, behind, own)
+    evidence += _NEIGHBOUR * (own.get(behind, 0.0) - other_meaning.get(behind, 0.0) - other_meaning.get(before, 0.0))
+    margin = _CONTESTED_MARGIN if name in CUES["contested"] else _MARGIN * (spelling.doubt == 1)
+    return evidence > margin + _OTHER_MEANING * vectors.closeness(other_meaning, nearby)
 
 
 def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_word_follows: bool) -> float:
@@ -99,7 +107,7 @@ def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_
         capitalised |= written == spelling.text
     if not capitalised:
         if doubt == 1 and spelling.words[0] in CUES["always_names"]:
-            return _PART_OF_LONGER_NAME if before in CUES["first_names"] else _ANY_CAPITAL[doubt] / 2
+            return _PART_OF_LONGER_NAME if before in CUES["first_names"] else _ANY_CAPITAL[doubt]
         doubt += doubt == 1 and spelling.text.isupper() and len(written) < 4
         return _LOWER_CASE[doubt] + _HASHTAG * (text[start - 1 : start] == "#")
     if before in CUES["first_names"]:
@@ -135,6 +143,8 @@ def _from_cues(naming: Naming, before: str, behind: str) -> float:
     if before in CUES["noun_before"]:
         return _NOUN_CUE * (naming.spelling.doubt > 1 or not behind)
     subject = naming.spelling.words[0] in CUES["countable"] and (not before or before in CUES["openers"])
+    if subject and behind in ("is", "was") and naming.spelling.words[0] in CUES["named_alike"]:
+        return _ACT_CUE / 2
     if subject and (behind in CUES["verb_after"] or (behind.endswith("ed") and naming.spelling.doubt > 1)):
         return _ACT_CUE
     if behind.isdigit() and naming.spelling.doubt > 1 and naming.spelling.via == "name":

@@ -11,8 +11,9 @@ Vector = dict[str, float]
 
 def closeness(vector: Vector, words: Set[str]) -> float:
     """The dot product with a set of words. A telling word weighs 1, and a common one less."""
+    shared = vector.keys() & words
     # Rounded, since the order of a set, and so of the sum, differs between processes.
-    return round(sum([vector[word] for word in vector.keys() & words]), 4)
+    return round(sum(map(vector.__getitem__, shared)), 4) if shared else 0.0
 
 
 def of_company(company: Company) -> Vector:
