@@ -244,3 +244,20 @@ def test_a_damaged_field_gives_a_sound_post_or_a_malformed_line(sample, data):
     with suppress(Malformed):
         for item in decode(json.dumps(_damaged(sample, data.draw))):
             assert msgspec.json.decode(msgspec.json.encode(item), type=type(item)) == item
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        v1("2", "$AAPL up"),
+        v1("2", "$AAPL up", retweets=4),
+        v1("2", "$AAPL up", author="anna"),
+        v2("2", "$AAPL up", edit_history_tweet_ids=["2"]),
+        {"text": "$AAPL up", "user": "anna"},
+        {"delete": {"status": {"id_str": "1"}}},
+    ],
+)
+def test_a_line_reads_the_same_after_a_tweet_as_alone(payload):
+    decoder = LineDecoder(NOW)
+    decoder.decode(json.dumps(v1("1", "$BA down")))
+    assert decoder.decode(json.dumps(payload)) == decode(payload)

@@ -45,10 +45,13 @@ def fingerprint(text: str) -> str:
     for token in _LINKS_AND_HANDLES.sub(" ", _folded(text)).split():
         if token.isalpha():
             words.append(token)
-        elif not _DIGIT.search(token) and not ("/" in token and "." in token):
-            trimmings.append(token.strip(string.punctuation))
-            if token[0] != "#":
-                words.append(_NOT_LETTERS.sub("", token))
+        elif not ("/" in token and "." in token):
+            bare = token.strip(string.punctuation)
+            is_plain = bare.isalpha() or not bare
+            if is_plain or not _DIGIT.search(bare):
+                trimmings.append(bare)
+                if token[0] != "#":
+                    words.append(bare if is_plain else _NOT_LETTERS.sub("", bare))
     essence = "".join(words[1:] if words[:1] == ["rt"] else words)
     if len(essence) < TELLING_LETTERS:
         essence += "".join(trimmings)
@@ -58,7 +61,9 @@ def fingerprint(text: str) -> str:
 def text_weight(text: str, links: Sequence[Link]) -> float:
     """1 for an ordinary post, and less for a list of cashtags or a promotion."""
     folded = _folded(text)
-    listed = max(len(links), len(set(_CASHTAG.findall(folded))), UNLISTED_COMPANIES)
+    listed = max(len(links), UNLISTED_COMPANIES)
+    if folded.count("$") > listed:
+        listed = max(listed, len(set(_CASHTAG.findall(folded))))
     weight = (UNLISTED_COMPANIES / listed) ** 2
     return weight * PROMOTION_WEIGHT if _promotes(folded) else weight
 
@@ -72,9 +77,10 @@ def _promotes(folded: str) -> bool:
     words = folded.encode().translate(_TO_SPACES).split() if folded.isascii() else _words(folded)
     if telling := _PROMOTION_WORDS.intersection(words):
         spaced = b" %s " % b" ".join(words)
-        if any(phrase in spaced for word in telling for phrase in _PROMOTIONS[word]):
-            return True
-    return "/" in folded and any(link in folded for link in _INVITATION_LINKS)
+        for word in telling:
+            if any(map(spaced.__contains__, _PROMOTIONS[word])):
+                return True
+    return "/" in folded and any(map(folded.__contains__, _INVITATION_LINKS))
 
 
 def _words(folded: str) -> list[bytes]:

@@ -1,7 +1,9 @@
 """Tells a post's language. Its words, CLD2 and the source's tag each cast votes, in units of Zipf frequency."""
 
 import re
+import string
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 
 import pycld2
@@ -26,8 +28,10 @@ TICKER_SHARE = 0.3
 
 _SAMPLE_CHARS = 600
 _CACHED_CHUNKS = 60_000
+_CACHED_PROSE = 2048
 _PLAIN_CHUNKS = 8
 _NOT_WORDS = ("http:", "https:", "@", "$")
+_FIGURES = string.digits + string.punctuation
 _NOISE = re.compile(r"https?:\S*|www\.\S+|(?<!\w)\w*[@$][\w.]+|&\w+;")
 _WORD = re.compile(r"(?<!\w)#?(?:(?i:qu|[cdjlmnst])'(?=\w)|[^\W\d_]+(?:'[^\W\d_]+)?(?!\w))")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7ff]")
@@ -62,15 +66,15 @@ class _Leads(dict[str, float]):
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
             self._ballots = {"RT": _BLANK}
-        votes = self.ballot(chunk)[1]
-        lead = votes.get("en", 0.0) - max([count for lang, count in votes.items() if lang != "en"] or [0.0])
+        others = self.ballot(chunk)[1].copy()
+        lead = others.pop("en", 0.0) - (max(others.values()) if others else 0.0)
         self[chunk] = lead = lead if chunk.isascii() else lead - len(_OTHER_SCRIPT.findall(chunk))
         return lead
 
     def ballot(self, chunk: str) -> Ballot:
         if chunk in self._ballots:
             return self._ballots[chunk]
-        if chunk.startswith(_NOT_WORDS):
+        if chunk.startswith(_NOT_WORDS) or not chunk.strip(_FIGURES):
             return _BLANK
         words = [chunk] if chunk.isalpha() else _WORD.findall(_NOISE.sub(" ", chunk).replace("’", "'"))
         votes: dict[str, float] = {}
@@ -155,6 +159,7 @@ def _code(tag: str) -> str | None:
     return _CODES.get(code, code) if len(code) == 2 and code not in ("un", "xx") else None
 
 
+@lru_cache(_CACHED_PROSE)
 def _cld2(prose: str, guess: bool) -> str:
     try:
         code = pycld2.detect(prose, isPlainText=True, bestEffort=guess)[2][0][1].partition("-")[0]

@@ -63,15 +63,21 @@ class LineDecoder:
         self._now = now
         self._date_order = date_order
         self._jetstream = Jetstream()
+        self._after_tweet = False
 
     def decode(self, line: str) -> Sequence[Item]:
         """At least one item. Raises `Malformed`, or `Ambiguous` for a plain post's date."""
+        # A tweet runs to kilobytes and is mostly followed by another, which then need not be parsed twice.
+        if self._after_tweet and (post := x_v1.decode_if_tweet(line)):
+            return [post]
+        self._after_tweet = False
         keys = decode_json(_KEYS, line)
         if keys.text or keys.full_text:
             # A plain post may have any other fields, so its own count for more than those that look like X's.
             if keys.followers or keys.retweets or (keys.author and not _is_object(keys.author)):
                 return [self._plain(line)]
             if keys.created_at and (keys.id_str or (keys.id and _is_object(keys.user))):
+                self._after_tweet = True
                 return [x_v1.decode(line)]
             if keys.id and (keys.public_metrics or keys.edit_history_tweet_ids or keys.edit_history_post_ids):
                 return [x_v2.decode_flat(line)]

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import MsgspecError, Raw, Struct
 
 from tickerstorm.records import Post
 from tickerstorm.sources.formats.items import (
@@ -19,6 +19,7 @@ from tickerstorm.sources.formats.items import (
 )
 from tickerstorm.spellings import parse_time
 
+_ABSENT = Raw()
 _MONTHS = {name: f"{n:02}" for n, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
 
 
@@ -47,6 +48,14 @@ class _Tweet(Struct, gc=False):
     quoted_status: "_Tweet | None" = None
 
 
+class _Candidate(_Tweet, gc=False):
+    """A line that may be a tweet, with the keys that would make it a plain post."""
+
+    author: Raw = _ABSENT
+    followers: Raw = _ABSENT
+    retweets: Raw = _ABSENT
+
+
 class _Removal(Struct):
     status: _Tweet | None = None
 
@@ -56,12 +65,27 @@ class _Notice(Struct):
 
 
 _TWEET = json_decoder(_Tweet)
+_CANDIDATE = json_decoder(_Candidate)
 _NOTICE = json_decoder(_Notice)
 
 
 def decode(line: str | bytes) -> Post:
     """The post in a tweet's line. Raises `Malformed`."""
-    tweet = decode_json(_TWEET, line)
+    return _post(decode_json(_TWEET, line))
+
+
+def decode_if_tweet(line: str) -> Post | None:
+    """As `decode` for a line that is beyond doubt a tweet, and None for any other."""
+    try:
+        tweet = _CANDIDATE.decode(line)
+    except (MsgspecError, ValueError, RecursionError):
+        return None
+    if tweet.author or tweet.followers or tweet.retweets:
+        return None
+    return _post(tweet) if tweet.id_str and tweet.created_at and (tweet.text or tweet.full_text) else None
+
+
+def _post(tweet: _Tweet) -> Post:
     original = tweet.retweeted_status or tweet
     text = _full_text(original)
     if text is None:

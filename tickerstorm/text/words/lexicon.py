@@ -7,7 +7,7 @@ from sys import intern
 from typing import Any, NamedTuple
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.text.words.tokens import COMPANY, terms
+from tickerstorm.text.words.tokens import COMPANY, shape, terms
 
 Weight = Any
 """A complex number, so that one addition sums both parts: the value is real, and the force imaginary.
@@ -23,6 +23,7 @@ BASE = "<post>"
 SHAPING = ("stop", "contrast", "comma", "pause", "and", "acts", "outdoes", "negator")
 MIN_PART = 5
 _CACHED_CHUNKS = 60_000
+_SHORT_CHUNK = 5
 _LONGEST_WORD = 40
 _PHRASE_VALUE = 0.25
 _TABLE = re.compile(r"(?:(?:[^\t\n ]++(?:\t-?\d++(?:\.\d++)?){4}|[^\t\n ]++ [^\t\n ]++(?:\t-?\d++(?:\.\d++)?){2})\n)*+")
@@ -56,6 +57,9 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
             # Links never repeat, and are too common to cut up one by one.
             self._link = self._link or ((*self.entry("<link>"), 0, len("http")),)
             return self._link
+        if (alike := shape(chunk)) != chunk:
+            # A long number or a handle seldom comes again, and would only crowd out the words.
+            return self.kept(chunk, self[alike]) if len(chunk) <= _SHORT_CHUNK else self[alike]
         entries = self._entries
         found = []
         for term, start, end in terms(chunk):
@@ -86,10 +90,11 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
 
     def _guessed(self, term: str) -> tuple[Weight, Weight]:
         """An unknown word takes most of the weight of a known word that it inflects or, in Dutch, is made of."""
-        known = self._rows
-        parts = [next((known[head] for head in heads(term, self.lang) if head in known), None)]
+        if len(term) <= MIN_PART:
+            return 0j, 0j
+        parts = [next(filter(None, map(self._rows.get, heads(term, self.lang))), None)]
         if self.lang == "nl":
-            parts.append(next((known[tail] for tail in tails(term) if tail in known), None))
+            parts.append(next(filter(None, map(self._rows.get, tails(term))), None))
         found = [_weights(part) for part in parts if part]
         return (0.6 * sum(part[0] for part in found), 0.6 * sum(part[1] for part in found)) if found else (0j, 0j)
 
@@ -104,7 +109,8 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
                     self._rows[term] = cells
                 else:
                     first, second = term.split(" ")
-                    weight = _weights(cells)[0]
+                    value, force = cells.split("\t")
+                    weight = complex(float(value), float(force))
                     is_phrase = abs(weight.real) >= _PHRASE_VALUE and self._in_phrase(first) and self._in_phrase(second)
                     self.pairs.setdefault(first, {})[intern(second)] = (weight, is_phrase)
             self.base_force = _weights(self._rows[BASE])[0].imag
@@ -119,9 +125,9 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
         return term not in (BASE, "<link>") and (role is None or role == "negator" or role[0] == "[")
 
 
-def _weights(cells: str) -> list[complex]:
-    numbers = cells.split("\t")
-    return [complex(float(numbers[at]), float(numbers[at + 1])) for at in range(0, len(numbers), 2)]
+def _weights(cells: str) -> tuple[complex, complex]:
+    value, force, negated_value, negated_force = cells.split("\t")
+    return complex(float(value), float(force)), complex(float(negated_value), float(negated_force))
 
 
 def heads(word: str, lang: str) -> Iterator[str]:

@@ -29,8 +29,10 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
     negated_until = -1
     follows = lexicon.pairs.get(BASE)
     classes: list[tuple[int, Any]] = []
+    # Subscripting a subclass of dict is slow, so that is left for the chunks that it has yet to meet.
+    known = lexicon.get
     for chunk in _masked(text, links).split(" "):
-        for term, weight, negated, pairs, role, start, end in lexicon[chunk]:
+        for term, weight, negated, pairs, role, start, end in known(chunk) or lexicon[chunk]:
             if index <= negated_until:
                 weight = negated
             start += at
@@ -47,7 +49,9 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
                     weight += pair
             follows = pairs
             if role:
-                if role[0] == "[":
+                if role == "company":
+                    joints.append((index, start, role))
+                elif role[0] == "[":
                     if index > negated_until:
                         for reach, class_pairs in classes[-2:]:
                             if index <= reach and class_pairs and role in class_pairs:
@@ -57,7 +61,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon) -> tuple[list[Mark]
                     negated_until = index + NEGATION_REACH
                 else:
                     joints.append((index, start, role))
-                    if role != "company" and role != "outdoes":
+                    if role != "outdoes":
                         negated_until = -1
                         if role == "contrast":
                             classes = []

@@ -26,6 +26,10 @@ _ENTITIES = {"&amp;": "&", "&gt;": ">", "&lt;": "<"}
 _MARKS = {"…": "...", "–": "-", "—": "-", "\r": "<line>", "\n": "<line>"}
 _UNITS = {"%": "percent", "pc": "percent", "pct": "percent", "c": "call", "p": "put", "x": "times"}
 _STRETCHED = re.compile(r"(.)\1\1+")
+_FIGURES = "0123456789.,:;/%$+-()[]"
+_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_CASHTAG = re.compile(r"\$[A-Za-z]{1,6}")
+_HANDLE = re.compile(r"@\w+:?")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -33,7 +37,8 @@ def terms(chunk: str) -> list[tuple[str, int, int]]:
     """Each term with its start and end. Links, numbers and the like become one term per kind, such as `<-percent>`."""
     if chunk.isalpha():
         return [(folded(chunk), 0, len(chunk))]
-    if chunk[:-1].isalpha() and chunk[-1] in ",:;!?":
+    # After a short word, a full stop may belong to an abbreviation.
+    if chunk[:-1].isalpha() and chunk[-1] in (",:;!?." if len(chunk) > len("corp.") else ",:;!?"):
         return [(folded(chunk[:-1]), 0, len(chunk) - 1), (chunk[-1], len(chunk) - 1, len(chunk))]
     if chunk[1:].isalpha() and chunk[0] == "#":
         return [(folded(chunk[1:]), 1, len(chunk))]
@@ -56,6 +61,17 @@ def terms(chunk: str) -> list[tuple[str, int, int]]:
         if term:
             found.append((term, *match.span()))
     return found
+
+
+def shape(chunk: str) -> str:
+    """A chunk with the same terms in the same places. Numbers, cashtags and handles are many, their shapes few."""
+    if not chunk.strip(_FIGURES):
+        return chunk.encode().translate(_TO_ZEROS).decode()
+    if chunk[0] == "$" and _CASHTAG.fullmatch(chunk):
+        return "$".ljust(len(chunk), "A")
+    if chunk[0] == "@" and _HANDLE.fullmatch(chunk):
+        return "@".ljust(len(chunk) - 1, "a") + (":" if chunk[-1] == ":" else "a")
+    return chunk
 
 
 def folded(word: str) -> str:
