@@ -15,7 +15,7 @@ def run(talk, cli):
 
 
 def test_topics_are_printed_as_a_table_or_as_json(run):
-    assert json.loads(run("topics", "ual", "--json").stdout)[0]["term"] == "lost"
+    assert [topic["term"] for topic in json.loads(run("topics", "ual", "--json").stdout)[:2]] == ["bag", "lost"]
     table = run("topics", "United Airlines", "--until", "2026-03-02").stdout
     assert "[red]" in table
     assert "\x1b" not in table

@@ -34,5 +34,5 @@ def test_the_markets_big_days_are_named(public_data, replay, cli):
 def test_an_airlines_complaints_lead_its_negative_topics(public_data, replay, cli):
     with (public_data / "dev/airlines-en.jsonl").open(encoding="utf-8") as file:
         replay([line for line in file if '"airline": "United"' in line])
-    leading = " ".join(terms(cli, "UAL", "--negative", "--limit", 12))
+    leading = " ".join(terms(cli, "UAL", "--negative", "--limit", 8))
     assert all(complaint in leading for complaint in ("delay", "cancel", "bag", "customer service"))

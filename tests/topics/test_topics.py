@@ -75,14 +75,28 @@ def test_each_language_has_its_own_noise(talk):
 
 def test_a_users_files_apply_to_terms_that_are_stored_already(talk, tmp_path):
     market = talk(
-        many(3, "$UAL my bag") + many(2, "$UAL my bags") + many(1, "$UAL bag or bags") + many(4, "$UAL a flight")
+        many(3, "$UAL my bag") + many(2, "$UAL my case") + many(1, "$UAL bag or case") + many(4, "$UAL a flight")
     )
     (tmp_path / "noise.txt").write_text("Flight\n")
-    (tmp_path / "synonyms.tsv").write_text("bag\tBags\n")
+    (tmp_path / "synonyms.tsv").write_text("bag\tCase\n")
     settings = Settings(noise_file=str(tmp_path / "noise.txt"), synonyms_file=str(tmp_path / "synonyms.tsv"))
     tidy, raw = counts(market, "UAL", settings=settings), counts(market, "UAL", settings=settings, raw=True)
-    assert (tidy["bag"], "bags" in tidy, "flight" in tidy) == (6, False, False)
-    assert (raw["bag"], raw["bags"], raw["flight"]) == (4, 3, 4)
+    assert (tidy["bag"], "case" in tidy, "flight" in tidy) == (6, False, False)
+    assert (raw["bag"], raw["case"], raw["flight"]) == (4, 3, 4)
+
+
+def test_a_words_forms_count_once_under_the_commonest_or_the_users_leading_word(talk, tmp_path):
+    market = talk(many(2, "$UAL a delay") + many(4, "$UAL is delayed") + many(1, "$UAL delays after a delay"))
+    assert counts(market, "UAL", limit=1) == {"delayed": 7}
+    assert not {"delay", "delays"} & set(counts(market, "UAL"))
+    assert counts(market, "UAL", raw=True)["delayed"] == 4
+    (tmp_path / "synonyms.tsv").write_text("delay\tdelays\n")
+    assert counts(market, "UAL", settings=Settings(synonyms_file=str(tmp_path / "synonyms.tsv")))["delay"] == 7
+
+
+def test_a_phrase_that_only_details_a_listed_word_gives_way_to_other_topics(talk):
+    market = talk(many(12, "$AAPL a battery") + many(8, "$AAPL battery life") + many(5, "$AAPL a camera"))
+    assert list(counts(market))[:3] == ["battery", "camera", "battery life"]
 
 
 def test_a_deleted_post_is_no_sample_and_no_cell_spells_it_out(talk):

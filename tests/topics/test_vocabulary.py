@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.signals.samples import SEPARATOR
+from tickerstorm.text.topics.inflections import inflections
 from tickerstorm.text.topics.terms import MAX_WORDS, terms, words
 from tickerstorm.text.topics.vocabulary import read_noise, read_synonyms, suggest_synonyms
 
@@ -31,6 +32,22 @@ def test_any_text_gives_a_bounded_number_of_clean_terms(text, lang):
     found = terms(words(text, lang), lang, ())
     assert len(found) <= 2 * MAX_WORDS
     assert all(term and term.isprintable() and SEPARATOR not in term for term in found)
+
+
+@pytest.mark.parametrize(
+    "pair", ["bag/bags", "battery/batteries", "miss/missed", "plan/planned", "rate/rated", "lost bag/lost bags"]
+)
+def test_a_plural_or_a_past_tense_is_a_form_of_its_word(pair):
+    one, other = pair.split("/")
+    assert one in inflections(other)
+    assert other in inflections(one)
+
+
+@pytest.mark.parametrize("pair", ["rat/rated", "plan/planes", "car/cares", "rate/rating", "fee/feed", "$GE/$GEs"])
+def test_words_that_only_look_alike_stay_apart(pair):
+    one, other = pair.split("/")
+    assert one not in inflections(other)
+    assert other not in inflections(one)
 
 
 def test_spellings_that_are_close_by_jaro_are_suggested():

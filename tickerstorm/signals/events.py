@@ -54,7 +54,7 @@ _announced = msgspec.json.Decoder(list[int])
 
 def wanted(company: str, entries: Sequence[Entry]) -> Iterable[Key]:
     """The cells that `add` will read."""
-    return [key for kind, day in _grouped(entries) for key in _around(KIND, company, kind, day)]
+    return _nearby(company, _grouped(entries))
 
 
 def add(
@@ -67,6 +67,9 @@ def add(
 ) -> list[Event]:
     """Takes in rows that are new to the store. Gives the events to announce, each only once."""
     grouped = {place: rows for place, rows in sorted(_grouped(entries).items()) if place[1] >= first_days[KIND]}
+    if not grouped:
+        return []
+    cells.fetch(_nearby(company, grouped))
     for (kind, day), rows in grouped.items():
         key = KIND, day, company, kind
         cells.put(key, _tallied(cells.get(key, _hours) or {}, rows))
@@ -118,6 +121,10 @@ def _grouped(entries: Sequence[Entry]) -> dict[tuple[str, int], list[Row]]:
     return grouped
 
 
+def _nearby(company: str, places: Iterable[tuple[str, int]]) -> list[Key]:
+    return list({key for kind, day in places for cell in KINDS for key in _around(cell, company, kind, day)})
+
+
 def _around(cell_kind: str, company: str, kind: str, day: int) -> list[Key]:
     """The cells that settle whether one of a day's hours begins an event."""
     return [(cell_kind, other, company, kind) for other in range(day - 2, day + 2)]
@@ -161,7 +168,6 @@ def _is_news(cells: Cells, company: str, kind: str, run: Sequence[int]) -> bool:
     """Whether an event is yet to be announced, which it then counts as. A late post may have moved its start."""
     day = run[0] // 24
     keys = _around(ANNOUNCED, company, kind, day)[1:]
-    cells.fetch(keys)
     announced = {key[1]: cells.get(key, _announced) or [] for key in keys}
     if any(run[0] - BUILD_UP_H <= hour <= run[-1] for hours in announced.values() for hour in hours):
         return False

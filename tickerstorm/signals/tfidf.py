@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse, islice
 from math import log
 
 from msgspec import Struct
@@ -17,10 +17,16 @@ POSTS_FOR_CANDIDATES = 800
 RAREST_SHARE = 0.003
 """Any term is taken to be in this share of other posts, since their sample cannot tell rare from absent."""
 
+RAREST_COMPLAINT = 0.03
+"""The same for negative posts. A complaint matters by how many make it, more than by how unusual its words are."""
+
 LONE_POST = 0.1
 
 PHRASE_SHARE = 0.55
 """A phrase replaces a word if it accounts for this share of the word's posts."""
+
+DETAIL = 0.4
+"""What is left of the score of a phrase that is the lesser part of a higher word's posts, and of its own words."""
 
 
 class Ranked(Struct, frozen=True):
@@ -35,39 +41,48 @@ def rank(
     vocabulary: Vocabulary,
     unwanted: Callable[[str], bool],
     limit: int,
+    rarest: float = RAREST_SHARE,
 ) -> list[Ranked]:
     """The leading terms. `others` are groups of posts to compare with: a term is as common as in any one of them."""
     bags = _bags([post for post, _ in posts], vocabulary)
-    seen = Counter(chain.from_iterable(bags[:POSTS_FOR_CANDIDATES]))
-    repeated = [term for term, n in seen.items() if n > 1]
-    candidates: set[str] = set()
-    for terms in (
-        repeated,
-        [] if len(posts) > 50 else [term for term, n in seen.items() if n == 1 and " " not in term],
-    ):
-        for term in sorted(sorted(terms), key=seen.__getitem__, reverse=True):
-            if len(candidates) >= CANDIDATES_PER_TERM * max(limit, 20):
-                break
-            if not unwanted(term):
-                candidates.add(term)
+    leaders = _candidates(bags, vocabulary, unwanted, CANDIDATES_PER_TERM * max(limit, 20))
+    among, leader = frozenset(leaders).intersection, leaders.__getitem__
 
     holders: dict[str, list[Weighed]] = defaultdict(list)
     for weighed, bag in zip(posts, bags, strict=True):
-        for term in candidates.intersection(bag):
+        for term in set(map(leader, among(bag))):
             holders[term].append(weighed)
 
     own = {post.hash for post, _ in posts}
-    shares = dict.fromkeys(candidates, 0.0)
+    shares = dict.fromkeys(holders, 0.0)
     for group in others:
         group = [post for post in group if post.hash not in own]
-        elsewhere = Counter(filter(candidates.__contains__, chain.from_iterable(_bags(group, vocabulary))))
+        elsewhere = Counter(chain.from_iterable([set(map(leader, among(bag))) for bag in _bags(group, vocabulary)]))
         for term, n in elsewhere.items():
             shares[term] = max(shares[term], n / (len(group) + 5))
 
     total = sum(weight for _, weight in posts)
-    scores = {term: _frequency(held) / total * _idf(shares[term]) for term, held in holders.items()}
-    chosen = _without_overlap(scores, holders, limit)
+    scores = {term: _frequency(held) / total * _idf(shares[term], rarest) for term, held in holders.items()}
+    chosen = _without_overlap(scores, holders, leaders, limit)
     return [Ranked(term, score, holders[term]) for term, score in chosen.items()]
+
+
+def _candidates(
+    bags: Sequence[Sequence[str]], vocabulary: Vocabulary, unwanted: Callable[[str], bool], count: int
+) -> dict[str, str]:
+    """The commonest terms in all their forms, each with the form that is shown: a leading word, or the commonest."""
+    seen = Counter(chain.from_iterable(bags[:POSTS_FOR_CANDIDATES]))
+    few = len(bags) <= 50
+    common = sorted([term for term, n in seen.items() if n > 1 or (few and " " not in term)])
+    chosen = list(islice(filterfalse(unwanted, sorted(common, key=seen.__getitem__, reverse=True)), count))
+    leading = set(vocabulary.synonyms.values())
+    leaders = {term: term for term in chosen if term in leading}
+    for term in [*leaders, *chosen]:
+        if leaders.setdefault(term, term) == term:
+            for form in vocabulary.forms(term):
+                if form not in leaders and not unwanted(form):
+                    leaders[form] = term
+    return leaders
 
 
 def _bags(posts: Sequence[Sampled], vocabulary: Vocabulary) -> list[list[str]]:
@@ -80,33 +95,37 @@ def _frequency(held: Sequence[Weighed]) -> float:
     return sum(weights) - max(weights) + LONE_POST
 
 
-def _idf(share: float) -> float:
-    return log((1 + RAREST_SHARE) / (share + RAREST_SHARE))
+def _idf(share: float, rarest: float) -> float:
+    return log((1 + rarest) / (share + rarest))
 
 
-def _without_overlap(scores: dict[str, float], holders: dict[str, list[Weighed]], limit: int) -> dict[str, float]:
+def _without_overlap(
+    scores: dict[str, float], holders: dict[str, list[Weighed]], leaders: dict[str, str], limit: int
+) -> dict[str, float]:
     """The best terms, where a word gives its place to a phrase that accounts for most of it."""
-    order = sorted(scores, key=lambda term: (-scores[term], " " in term, term))
+    parts = {term: [leaders.get(word, word) for word in term.split(" ")] for term in scores if " " in term}
     phrases: dict[str, list[str]] = defaultdict(list)
-    for phrase in order:
-        if " " in phrase and len(holders[phrase]) > 2:
-            for word in phrase.split(" "):
-                phrases[word].append(phrase)
+    lowered = {}
+    for phrase in sorted(parts, key=lambda phrase: (-scores[phrase], phrase)):
+        words, size = [word for word in parts[phrase] if word in scores], len(holders[phrase])
+        covered = [word for word in words if size > 2 and size >= PHRASE_SHARE * len(holders[word])]
+        for word in covered:
+            phrases[word].append(phrase)
+        if any(scores[word] > scores[phrase] and size < PHRASE_SHARE * len(holders[word]) for word in words):
+            lowered |= {term: DETAIL * scores[term] for term in (phrase, *covered)}
+    scores = scores | lowered
     chosen: dict[str, float] = {}
     taken: set[str] = set()
-    for term in order:
-        score = scores[term]
-        fitting = [
-            phrase for phrase in phrases.get(term, ()) if len(holders[phrase]) >= PHRASE_SHARE * len(holders[term])
-        ]
+    for term in sorted(scores, key=lambda term: (-scores[term], " " in term, term)):
+        score, fitting = scores[term], phrases.get(term, ())
         if any(phrase in chosen for phrase in fitting):
             continue
-        term = next((phrase for phrase in fitting if taken.isdisjoint(phrase.split(" "))), term)
-        if " " in term:
+        term = next((phrase for phrase in fitting if taken.isdisjoint(parts[phrase])), term)
+        if term in parts:
             # One headline has many phrases that overlap, and one of them is enough.
-            if not taken.isdisjoint(term.split(" ")):
+            if not taken.isdisjoint(parts[term]):
                 continue
-            taken.update(term.split(" "))
+            taken.update(parts[term])
         chosen[term] = score
         if len(chosen) == limit:
             break

@@ -11,7 +11,7 @@ from tickerstorm.settings import Settings
 from tickerstorm.signals import samples
 from tickerstorm.signals.cells import Cells
 from tickerstorm.signals.samples import DAILY, HOURLY, SEPARATOR, Sampled, Weighed
-from tickerstorm.signals.tfidf import Ranked, rank
+from tickerstorm.signals.tfidf import RAREST_COMPLAINT, RAREST_SHARE, Ranked, rank
 from tickerstorm.state import CellReader, Entry, Key
 from tickerstorm.text.topics.terms import COMPANY, spelt, unaccented
 from tickerstorm.text.topics.vocabulary import Vocabulary, load_vocabulary
@@ -84,7 +84,8 @@ def about(
     others = [_other_days(store, company, *period, nearby), _some(last_day)]
     if negative:
         others.append([post for post, _ in samples.distinct([w for w in every if not w[0].negative], MAX_OTHER_POSTS)])
-    return rank(posts, others, vocabulary, _Unwanted(vocabulary, names, companies), limit)
+    rarest = RAREST_COMPLAINT if negative else RAREST_SHARE
+    return rank(posts, others, vocabulary, _Unwanted(vocabulary, names, companies), limit, rarest)
 
 
 def along_with(
@@ -98,7 +99,7 @@ def along_with(
     posts = samples.distinct(_search(store, days, parts, period), MAX_POSTS // 2)
     if not posts:
         return None
-    itself = frozenset([term, *term.split(" ")])
+    itself = frozenset([form for part in (term, *term.split(" ")) for form in vocabulary.forms(part)])
     return rank(posts, [_some(days)], vocabulary, _Unwanted(vocabulary, itself, companies=True), limit)
 
 
@@ -120,7 +121,10 @@ def own_names(company: Company | None, company_id: str) -> frozenset[str]:
     spellings = [company_id, *([company.name, *company.names, *company.cashtags] if company else [])]
     names = [spelt(spelling.lstrip("@")) for spelling in spellings]
     words = {word for name in names for word in [name.replace(" ", ""), *name.split(" ")]}
-    return frozenset([COMPANY + company_id, *words, *map(unaccented, words), *(f"{word}s" for word in words)])
+    singulars = [word[:-1] for word in words if word.endswith("s") and len(word) > 4]
+    return frozenset(
+        [COMPANY + company_id, *words, *map(unaccented, words), *(f"{word}s" for word in words), *singulars]
+    )
 
 
 class _Unwanted:

@@ -63,6 +63,8 @@ class SubjectReader:
 def _of_each(tagger: EventTagger, text: str, lang: str, links: Sequence[Link], event: str) -> tuple[str | None, ...]:
     """A company has the event of the clauses that name it. If no company has one that way, all have the post's."""
     starts = [0, *(end.end() for end in _CLAUSE_END.finditer(text))]
+    if len(starts) == 1:
+        return (event,) * len(links)
     ends = [*starts[1:], len(text)]
     named = [sorted({bisect_right(starts, start) - 1 for start, _ in link.spans}) for link in links]
     if all(places == named[0] for places in named):

@@ -25,6 +25,7 @@ MAX_WORDS = 80
 
 MAX_WORD_CHARS = 30
 
+_LINKS = re.compile(r"https?:\S*")
 _LINKS_AND_HANDLES = re.compile(r"https?:\S*|www\.\S+|pic\.twitter\S+|@\w+|htt?p?s?…")
 # X cuts a long post off with an ellipsis, often within a word.
 _FOREIGN = re.compile(r"(?<![^\W_])[^\W_]{1,30}…|[^\w\x00-\x7f]")
@@ -38,7 +39,10 @@ def words(text: str, lang: str = "en") -> list[str]:
     """The words in lower case, with `BREAK` among them. A cashtag or an amount keeps its dollar sign."""
     if "&" in text:
         text = html.unescape(text.replace("&#", "& #"))
-    text = _LINKS_AND_HANDLES.sub(BREAK, text.lower())
+    text = text.lower()
+    # A pattern with one fixed start is searched several times faster, and it does for most posts.
+    varied = "@" in text or "www." in text or "pic.tw" in text or "…" in text
+    text = (_LINKS_AND_HANDLES if varied else _LINKS).sub(BREAK, text)
     if not text.isascii():
         text = _FOREIGN.sub(BREAK, unicodedata.normalize("NFC", text).replace("’", "'").replace("\xa0", " "))
     if "'" in text:
@@ -67,7 +71,8 @@ def terms(found: Sequence[str], lang: str, companies: Sequence[str]) -> tuple[st
     bag.discard("")
     if not bag:
         return ()
-    bag.update([f"{a} {b}" for a, b in pairwise(kept) if a and b and a not in noise and b not in noise and a != b])
+    telling = bag - noise
+    bag.update([f"{a} {b}" for a, b in pairwise(kept) if a in telling and b in telling and a != b])
     bag.update([COMPANY + company for company in companies])
     if lang != "en":
         bag.add(LANGUAGE + lang)

@@ -9,6 +9,7 @@ from itertools import chain
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.tables import NOT_UTF8, TOO_LONG, column_key, open_lines
+from tickerstorm.text.topics.inflections import inflections
 from tickerstorm.text.topics.terms import COMPANY, LANGUAGE, shipped_noise, spelt, unaccented
 
 _HEADERS = {"leadingword", "leading", "word", "term"}
@@ -23,10 +24,16 @@ class Vocabulary:
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """Each synonym's leading word."""
     by_language: bool = False
+    inflected: bool = False
+    """Whether a word's plural and past tense count as that word."""
 
     def leading(self, term: str) -> str:
         """The term that this one counts as."""
         return self.synonyms.get(term) or " ".join([self.synonyms.get(word, word) for word in term.split(" ")])
+
+    def forms(self, term: str) -> frozenset[str]:
+        """The term and its inflections."""
+        return inflections(term) if self.inflected else frozenset([term])
 
     def is_noise(self, term: str) -> bool:
         return term[0] == LANGUAGE or term in self.noise or not self.noise.isdisjoint(term.split(" "))
@@ -46,7 +53,7 @@ def load_vocabulary(settings: Settings) -> Vocabulary:
     """The shipped noise words with the user's own, and the user's synonyms."""
     noise = read_noise(settings.noise_file) if settings.noise_file else ()
     synonyms = read_synonyms(settings.synonyms_file) if settings.synonyms_file else {}
-    return Vocabulary(shipped_noise("en").union(noise), synonyms, by_language=True)
+    return Vocabulary(shipped_noise("en").union(noise), synonyms, by_language=True, inflected=True)
 
 
 def read_noise(path: str) -> set[str]:
