@@ -1,4 +1,4 @@
-"""Step 4: trains a few of the teacher's layers to give its states, attention and answers."""
+"""Step 4: trains a few of the teacher's layers on the labels, and to give its states, attention and answers."""
 
 import argparse
 import pickle
@@ -11,9 +11,10 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from tickerstorm.text.context.pieces import PAD
-from training.context.corpus import WORK, Lesson, batches
+from training.context.corpus import WORK, Lesson, Reader, batches
 from training.context.network import Answers, Network, Optimiser, label_loss, padded_ids
 from training.context.schedule import Schedule, add_schedule_options
+from training.context.teach import one_pass
 
 LAYERS = (0, 3, 7, 11)
 TEMPERATURE = 2.0
@@ -25,7 +26,7 @@ def loss_of(batch: Sequence[Lesson], student: Answers, teacher: Answers) -> Tens
     attention = torch.nn.functional.kl_div((student.attention + 1e-8).log(), teacher.attention, reduction="sum")
     real = padded_ids(batch) != PAD
     states = (student.states - teacher.states)[real].square().mean() / teacher.states[real].var()
-    return (answers + 0.25 * label_loss(batch, student.logits) + 0.1 * attention) / 32 + 2 * states
+    return (answers + 0.1 * attention) / 32 + states
 
 
 def main() -> None:
@@ -36,18 +37,27 @@ def main() -> None:
     add_schedule_options(parser, minutes=40, rate=2.5e-4)
     options = parser.parse_args()
     torch.manual_seed(0)
-    random.seed(0)
+    random.seed(1)
     lessons, states, head = pickle.loads((WORK / "taught.pickle").read_bytes())
     student = Network.load(options.start)
     if len(student.encoder.encoder.layer) > max(LAYERS):
         student = Network.load(options.start, LAYERS)
     optimiser, schedule = Optimiser(student), Schedule(options, student, WORK / "student.pt")
+    reader = Reader()
     while schedule.running:
-        for indices in batches(lessons, pieces=700):
-            batch = [lessons[index] for index in indices]
-            with torch.no_grad():
-                taught = head.answer(batch, pad_sequence([torch.from_numpy(states[i]) for i in indices], True).float())
-            if not schedule.step(optimiser, loss_of(batch, student(batch), taught)):
+        known = one_pass(reader)
+        mixed = [(source, indices) for source in (lessons, known) for indices in batches(source, pieces=700)]
+        random.shuffle(mixed)
+        for source, indices in mixed:
+            batch = [source[index] for index in indices]
+            if source is known:
+                loss = label_loss(batch, student(batch).logits) / 32
+            else:
+                with torch.no_grad():
+                    padded = pad_sequence([torch.from_numpy(states[index]) for index in indices], batch_first=True)
+                    taught = head.answer(batch, padded.float())
+                loss = loss_of(batch, student(batch), taught)
+            if not schedule.step(optimiser, loss):
                 break
 
 

@@ -1,4 +1,4 @@
-"""Step 3: records what the teacher makes of labelled, unlabelled and made-up posts."""
+"""Step 3: records what the teacher makes of unlabelled and made-up posts."""
 
 import argparse
 import pickle
@@ -12,36 +12,23 @@ from tickerstorm.text.context.pieces import COMPANY
 from training.context.corpus import WORK, Lesson, Reader, labelled, unlabelled
 from training.context.export import write_encoder
 from training.context.network import Network
-from training.context.variations import joined, reworded
+from training.context.variations import reworded
 
 UNLABELLED = {"market": 9000, "events": 7000}
 REWORDED = {"en": 4000, "fr": 4000, "nl": 3000}
-JOINED = {"en": 2500, "fr": 300, "nl": 300}
 
 
 def gather(reader: Reader, share: float) -> list[Lesson]:
     def some(items: list, count: int) -> list:
         return random.sample(items, min(len(items), round(count * share)))
 
-    sets = labelled()
+    sets = {name: posts for name, posts in labelled().items() if not name.startswith("terms")}
     lessons = []
-    for lang in REWORDED:
-        posts = [
-            post
-            for name in sets
-            if name.endswith(lang) and not name.startswith(("terms", "adj"))
-            for post in sets[name]
-        ]
-        read = reader.lessons(some(posts, len(posts)))
-        lessons += read + joined(read, lang, round(JOINED[lang] * share), reader.vocabulary)
+    for lang, count in REWORDED.items():
         # Real English news is plentiful below; it is everyday and traders' talk that is short.
-        talk = [
-            post for name in sets if name.endswith("written-en") and not name.startswith("terms") for post in sets[name]
-        ]
-        lessons += reader.lessons(reworded(talk if lang == "en" else posts, lang, round(REWORDED[lang] * share)))
-    for name in sets:
-        if name.startswith(("terms", "adj")):
-            lessons += reader.lessons(some(sets[name], len(sets[name])))
+        ending = "written-en" if lang == "en" else lang
+        posts = [post for name in sets if name.endswith(ending) for post in sets[name]]
+        lessons += reader.lessons(reworded(posts, lang, round(count * share)))
     for name, posts in unlabelled().items():
         read = reader.lessons(some(posts, 3 * UNLABELLED[name]))
         # Robots post the same words with other numbers all day.
@@ -53,7 +40,7 @@ def gather(reader: Reader, share: float) -> list[Lesson]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teacher", type=Path, default=WORK / "teacher.pt")
-    parser.add_argument("--share", type=float, default=1.0, help="the part of the posts to take, for a quick trial")
+    parser.add_argument("--share", type=float, default=1.0, help="the part of the posts to take")
     options = parser.parse_args()
     teacher = Network.load(options.teacher)
     write_encoder(teacher, WORK / "teacher.onnx", projected=False)

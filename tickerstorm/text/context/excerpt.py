@@ -20,13 +20,13 @@ def _passage(text: str, pieces: Sequence[Piece], anchor: int, room: int) -> rang
     """The anchor's sentence, and the next unless that turns to a company, cut to `room` pieces."""
 
     def opens_sentence(position: int) -> bool:
-        before, piece = pieces[position - 1], pieces[position]
-        gap = text[before.end : piece.start]
-        return "\n" in gap or (bool(gap) and text[before.end - 1] in ".!?…")
+        last, piece = pieces[position - 1], pieces[position]
+        gap = text[last.end : piece.start]
+        return "\n" in gap or (bool(gap) and text[last.end - 1] in ".!?…")
 
-    start = anchor
-    while start > max(0, anchor - room // 3) and not opens_sentence(start):
-        start -= 1
+    before = range(anchor, max(-1, anchor - room // 2), -1)
+    # In text that runs on without stops, what comes before a name is as likely to be about something else.
+    start = next((position for position in before if position == 0 or opens_sentence(position)), max(0, anchor - 1))
     limit = min(len(pieces), start + room)
     ends = [position for position in range(anchor + 1, limit) if opens_sentence(position)] + [limit, limit]
     turns = any(piece.id == COMPANY for piece in pieces[ends[0] : ends[1]])
