@@ -24,8 +24,8 @@ REGULARISATION = 1.0
 EVENT_WEIGHT = 3
 """An event's own rows are few, so each counts as several."""
 
-LENIENCY = 0.2
-"""Added to every margin. Like the other figures here, it was chosen by cross-validation."""
+LENIENCY = dict.fromkeys((*MEASURED, "financials"), 0.2) | dict.fromkeys(("analyst", "ipo", "legal"), 0.3)
+"""Added to each event's margin. Like the other figures here, it was chosen by cross-validation."""
 
 HEADER = """\
 # The event classifier: event, feature, weight in thousandths. Rebuild it with `python -m training.events`.
@@ -48,9 +48,15 @@ def everyday() -> list[Example]:
     return [(found, "none") for found in [*map(words, plain * EVENT_WEIGHT), *customers]]
 
 
+def written() -> list[Example]:
+    """More wordings of the events that have few rows."""
+    lines = (OWN_DATA / "events-model-written-en.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    return [(words(text), event) for event, text in (line.split("\t") for line in lines)]
+
+
 def train(examples: Sequence[Example]) -> list[Weight]:
     """One machine per event against all other rows, fitted again on its weightiest features."""
-    examples = [*examples, *everyday()]
+    examples = [*examples, *everyday(), *written()]
     evidence = EventTagger(()).evidence
     bags = [sorted(evidence(found)[0]) for found, _ in examples]
     vectorizer = CountVectorizer(analyzer=list, min_df=2, dtype=float)
@@ -58,7 +64,7 @@ def train(examples: Sequence[Example]) -> list[Weight]:
     table = present.multiply([[len(bag) ** -0.5] for bag in bags]).tocsr()
     names = vectorizer.get_feature_names_out()
     weights: list[Weight] = []
-    for event in (*MEASURED, "financials"):
+    for event, leniency in LENIENCY.items():
         wanted = np.array([label == event for _, label in examples])
         scales = _telling(present, wanted)
         scaled = table.multiply(scales).tocsr()
@@ -66,7 +72,7 @@ def train(examples: Sequence[Example]) -> list[Weight]:
         kept = (-abs(machine.fit(scaled, wanted).coef_[0] * scales)).argsort(kind="stable")[:FEATURES_PER_EVENT]
         machine.fit(scaled[:, kept], wanted)
         learned = sorted(zip(machine.coef_[0] * scales[kept], names[kept], strict=True), reverse=True)
-        for weight, name in [(machine.intercept_[0] + LENIENCY, BIAS), *learned]:
+        for weight, name in [(machine.intercept_[0] + leniency, BIAS), *learned]:
             weights.append((event, name, round(1000 * weight)))
     return weights
 

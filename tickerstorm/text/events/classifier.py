@@ -1,9 +1,10 @@
 """A linear classifier over words, pairs of words and stems, read from a table that training.events writes."""
 
 import struct
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import pairwise
+from functools import lru_cache
+from itertools import combinations, pairwise
 from math import sqrt
 from pathlib import Path
 
@@ -31,14 +32,23 @@ def _shape(word: str) -> str:
     return "<billions>" if word.endswith(("b", "bn")) else "<number>"
 
 
-def features(words: Sequence[str], found: Set[str], fitting: Iterable[str], cued: Sequence[str]) -> set[str]:
-    """The shapes, with the words' stems, the events whose patterns fit, and the lists of cues that were hit."""
-    return {
-        *found,
-        *[f"{word[:STEM_CHARS]}-" for word in words if len(word) >= STEM_CHARS],
-        *[f"<pattern {event}>" for event in fitting],
-        *[f"<cue {name} {min(2, cued[:place].count(name))}>" for place, name in enumerate(cued)],
-    }
+def add_features(found: set[str], words: Sequence[str], fitting: Iterable[str], cued: Sequence[str]) -> None:
+    """Adds to the shapes the words' stems, the events whose patterns fit, and the lists of words that were hit."""
+    found.update(
+        [f"{word[:STEM_CHARS]}-" for word in words if len(word) >= STEM_CHARS],
+        [f"<pattern {event}>" for event in fitting],
+        _of_cues(tuple(sorted(cued))),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _of_cues(cued: tuple[str, ...]) -> tuple[str, ...]:
+    """How often each list was hit, and each two lists that were both hit."""
+    hits = Counter(cued)
+    return (
+        *[f"<cue {name} {nth}>" for name, count in hits.items() for nth in range(min(3, count))],
+        *[f"<cues {one} {other}>" for one, other in combinations(hits, 2)],
+    )
 
 
 class Classifier:

@@ -40,7 +40,9 @@ class Patterns:
 
     def fitting(self, features: Set[str]) -> list[Pattern]:
         """The patterns that fit, in the file's order."""
-        places = sorted({place for term in self._leads & features for place in self._places[term]})
+        if not (leads := self._leads & features):
+            return []
+        places = sorted({place for term in leads for place in self._places[term]})
         return [
             pattern
             for pattern in map(self._patterns.__getitem__, places)
@@ -48,11 +50,11 @@ class Patterns:
         ]
 
 
-def load_patterns() -> tuple[dict[str, Patterns], dict[str, frozenset[str]]]:
-    """Each language's patterns, and the classifier's cues for each event."""
+def load_patterns() -> tuple[dict[str, Patterns], dict[str, frozenset[str]], dict[str, frozenset[str]]]:
+    """Each language's patterns, and the classifier's cues and hints."""
     tables = tomllib.loads(PATTERNS.read_text(encoding="utf-8"))
-    cues = {event: _listed(words) for event, words in tables.pop("cues").items()}
-    return {lang: Patterns(patterns) for lang, patterns in tables.items()}, cues
+    cues, hints = ({name: _listed(words) for name, words in tables.pop(part).items()} for part in ("cues", "hints"))
+    return {lang: Patterns(patterns) for lang, patterns in tables.items()}, cues, hints
 
 
 def _listed(terms: str) -> frozenset[str]:

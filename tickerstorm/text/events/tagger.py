@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from tickerstorm.text.events.classifier import Classifier, Weight, features, read_weights, shapes
+from tickerstorm.text.events.classifier import Classifier, Weight, add_features, read_weights, shapes
 from tickerstorm.text.events.patterns import Pattern, load_patterns
 from tickerstorm.text.topics.terms import BREAK, unaccented
 
@@ -19,11 +19,14 @@ OVERRULED = -100
 
 class EventTagger:
     def __init__(self, weights: Iterable[Weight] | None = None) -> None:
-        self._patterns, cues = load_patterns()
+        self._patterns, cues, hints = load_patterns()
         self._english = self._patterns["en"]
-        self._cued = {word: [name for name in cues if word in cues[name]] for word in set().union(*cues.values())}
+        self._cued: dict[str, list[str]] = {}
+        for name, listed in (cues | hints).items():
+            for word in listed:
+                self._cued.setdefault(word, []).append(name)
         self._cues = frozenset(self._cued)
-        self._wakers = self._english.words | self._cues
+        self._wakers = self._english.words.union(*cues.values())
         self._classifier = Classifier(read_weights() if weights is None else weights)
 
     def tag(self, words: Sequence[str], lang: str) -> str | None:
@@ -39,11 +42,12 @@ class EventTagger:
         return self._settled(*self.evidence(words))
 
     def evidence(self, words: Sequence[str]) -> tuple[set[str], list[Pattern], list[str]]:
-        """An English post's features, the patterns that fit it, and the name of the list of each cue in it."""
+        """An English post's features, the patterns that fit it, and the name of the list of each cue or hint."""
         found = shapes(words)
         fitting = self._english.fitting(found)
         cued = [name for word in self._cues.intersection(words) for name in self._cued[word]]
-        return features(words, found, [pattern.event for pattern in fitting], cued), fitting, cued
+        add_features(found, words, [pattern.event for pattern in fitting], cued)
+        return found, fitting, cued
 
     def _settled(self, found: set[str], patterns: list[Pattern], cued: list[str]) -> str | None:
         fitting = [pattern.event for pattern in patterns]
