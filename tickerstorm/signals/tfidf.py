@@ -46,20 +46,22 @@ def rank(
     """The leading terms. `others` are groups of posts to compare with: a term is as common as in any one of them."""
     bags = _bags([post for post, _ in posts], vocabulary)
     leaders = _candidates(bags, vocabulary, unwanted, CANDIDATES_PER_TERM * max(limit, 20))
-    among, leader = frozenset(leaders).intersection, leaders.__getitem__
+    forms = frozenset(leaders)
 
-    holders: dict[str, list[Weighed]] = defaultdict(list)
-    for weighed, bag in zip(posts, bags, strict=True):
-        for term in set(map(leader, among(bag))):
-            holders[term].append(weighed)
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, bag in enumerate(bags):
+        for form in forms.intersection(bag):
+            places[leaders[form]].append(place)
+    holders = {term: list(map(posts.__getitem__, dict.fromkeys(found))) for term, found in places.items()}
 
     own = {post.hash for post, _ in posts}
     shares = dict.fromkeys(holders, 0.0)
     for group in others:
         group = [post for post in group if post.hash not in own]
-        elsewhere = Counter(chain.from_iterable([set(map(leader, among(bag))) for bag in _bags(group, vocabulary)]))
+        elsewhere = Counter(filter(None, map(leaders.get, chain.from_iterable(_bags(group, vocabulary)))))
         for term, n in elsewhere.items():
-            shares[term] = max(shares[term], n / (len(group) + 5))
+            # A post may have a word in two forms.
+            shares[term] = max(shares[term], min(n, len(group)) / (len(group) + 5))
 
     total = sum(weight for _, weight in posts)
     scores = {term: _frequency(held) / total * _idf(shares[term], rarest) for term, held in holders.items()}
@@ -105,7 +107,7 @@ def _without_overlap(
     """The best terms, where a word gives its place to a phrase that accounts for most of it."""
     parts = {term: [leaders.get(word, word) for word in term.split(" ")] for term in scores if " " in term}
     phrases: dict[str, list[str]] = defaultdict(list)
-    lowered = {}
+    lowered: dict[str, float] = {}
     for phrase in sorted(parts, key=lambda phrase: (-scores[phrase], phrase)):
         words, size = [word for word in parts[phrase] if word in scores], len(holders[phrase])
         covered = [word for word in words if size > 2 and size >= PHRASE_SHARE * len(holders[word])]

@@ -25,7 +25,6 @@ MAX_WORDS = 80
 
 MAX_WORD_CHARS = 30
 
-_LINKS = re.compile(r"https?:\S*")
 _LINKS_AND_HANDLES = re.compile(r"https?:\S*|www\.\S+|pic\.twitter\S+|@\w+|htt?p?s?…")
 # X cuts a long post off with an ellipsis, often within a word.
 _FOREIGN = re.compile(r"(?<![^\W_])[^\W_]{1,30}…|[^\w\x00-\x7f]")
@@ -39,10 +38,7 @@ def words(text: str, lang: str = "en") -> list[str]:
     """The words in lower case, with `BREAK` among them. A cashtag or an amount keeps its dollar sign."""
     if "&" in text:
         text = html.unescape(text.replace("&#", "& #"))
-    text = text.lower()
-    # A pattern with one fixed start is searched several times faster, and it does for most posts.
-    varied = "@" in text or "www." in text or "pic.tw" in text or "…" in text
-    text = (_LINKS_AND_HANDLES if varied else _LINKS).sub(BREAK, text)
+    text = _LINKS_AND_HANDLES.sub(BREAK, text.lower())
     if not text.isascii():
         text = _FOREIGN.sub(BREAK, unicodedata.normalize("NFC", text).replace("’", "'").replace("\xa0", " "))
     if "'" in text:
@@ -65,14 +61,12 @@ def unaccented(text: str) -> str:
 
 def terms(found: Sequence[str], lang: str, companies: Sequence[str]) -> tuple[str, ...]:
     """A post's words, two-word phrases and companies, sorted so that they do not spell out its text."""
-    noise = shipped_noise(lang)
-    kept = [word if word[0] >= "a" and 1 < len(word) <= MAX_WORD_CHARS else "" for word in found[:MAX_WORDS]]
-    bag = set(kept)
-    bag.discard("")
+    found = found[:MAX_WORDS]
+    bag = {word for word in found if word >= "a" and 1 < len(word) <= MAX_WORD_CHARS}
     if not bag:
         return ()
-    telling = bag - noise
-    bag.update([f"{a} {b}" for a, b in pairwise(kept) if a in telling and b in telling and a != b])
+    telling = bag - shipped_noise(lang)
+    bag.update([f"{a} {b}" for a, b in pairwise(found) if a in telling and b in telling and a != b])
     bag.update([COMPANY + company for company in companies])
     if lang != "en":
         bag.add(LANGUAGE + lang)
