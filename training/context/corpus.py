@@ -22,6 +22,7 @@ from training.datasets import OWN_DATA, market_tweets, public_data, training_set
 
 WORK = Path(os.environ.get("TRAINING_WORK_DIR", Path(__file__).parents[1] / "work")) / "context"
 LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
+LEXICONS = ("traders-model-written-en", "market-model-written-fr", "market-model-written-nl")
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Lesson:
 def labelled() -> dict[str, list[Example]]:
     """The labelled posts, and the entries of the lexicons as posts of their own."""
     sets = training_sets()
-    for path in sorted(OWN_DATA.glob("*-model-written-??.tsv")):
+    for path in (OWN_DATA / f"{name}.tsv" for name in LEXICONS):
         rows = [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
         sets[f"terms-{path.stem}"] = [
             Example(f"$X {term}", LABELS[1 + int(np.sign(float(value)))], lang=path.stem[-2:]) for term, value in rows
