@@ -1,9 +1,10 @@
-"""Rewrites virtualenvs/company_scores.txt from pyproject.toml, with uv: `python -m tools.pin [--upgrade]`."""
+"""Rewrites the two pinned files from pyproject.toml, with uv: `python -m tools.pin [--upgrade]`."""
 
 import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 from tools.install import CHECKOUT, PINS
 
@@ -21,8 +22,6 @@ NOT_ON_WORKERS = {
 }
 """What only the command line, the web service and the backtest import."""
 
-HEADER = "All that a Storm worker needs, for Python 3.11 and later. Rewrite with: python -m tools.pin"
-
 
 def worker_requirements() -> list[str]:
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
@@ -34,12 +33,19 @@ def name_of(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement)[0].lower()
 
 
-def main() -> None:
-    command = ["uv", "pip", "compile", "-", "--universal", "--python-version", "3.11", "--quiet", "--system-certs"]
+def pin(target: Path, purpose: str, *inputs: str, given: str = "") -> None:
+    command = ["uv", "pip", "compile", *inputs, "--universal", "--python-version", "3.11", "--quiet", "--system-certs"]
     # The fewest versions, so that workers on different Pythons compute the same figures.
-    command += ["--fork-strategy", "fewest", "--no-header", "--no-annotate", "--output-file", str(PINS), *sys.argv[1:]]
-    subprocess.run(command, input="\n".join(worker_requirements()), text=True, check=True)
-    PINS.write_text(f"# {HEADER}\n{PINS.read_text()}")
+    command += ["--fork-strategy", "fewest", "--no-header", "--no-annotate", "--output-file", str(target)]
+    subprocess.run([*command, *sys.argv[1:]], input=given, text=True, check=True, cwd=CHECKOUT)
+    header = f"# All that {purpose}, for Python 3.11 and later. Rewrite with: python -m tools.pin"
+    target.write_text(f"{header}\n{target.read_text()}")
+
+
+def main() -> None:
+    pin(PINS, "a Storm worker needs", "-", given="\n".join(worker_requirements()))
+    extras = "--extra=storm", "--extra=dev"
+    pin(CHECKOUT / "requirements.txt", "the tests need", "pyproject.toml", *extras, f"--constraint={PINS}")
 
 
 if __name__ == "__main__":
