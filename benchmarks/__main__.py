@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks import inputs
 from benchmarks.embedded import Embedded
 
 EMBEDDED = ("words", "context", "firehose", "start", "tenfold", "week", "steps")
@@ -28,7 +29,8 @@ def main(parts: tuple[str, ...]) -> None:
                 click.echo(f"| {row.measure} | {row.result} | {row.target} | {met} |")
     for part in [part for part in parts if part in SCRIPTS]:
         click.echo()
-        subprocess.run([sys.executable, "-m", f"benchmarks.{part}"])
+        arguments = [str(inputs.market())] if part == "storm" else []
+        subprocess.run([sys.executable, "-m", f"benchmarks.{part}", *arguments])
 
 
 if __name__ == "__main__":
