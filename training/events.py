@@ -43,14 +43,14 @@ def read(path: Path) -> list[Example]:
 
 def everyday() -> list[Example]:
     """Customers' posts and other talk with no event, of which the news has none."""
-    plain = (OWN_DATA / "no-event-model-written-en.txt").read_text(encoding="utf-8").splitlines()[1:]
+    plain = (OWN_DATA / "events/no-event-model-written-en.txt").read_text(encoding="utf-8").splitlines()[1:]
     customers = [found for found, _ in read(OWN_DATA / "customers-model-written-en.jsonl")]
     return [(found, "none") for found in [*map(words, plain * EVENT_WEIGHT), *customers]]
 
 
 def written() -> list[Example]:
     """More wordings of the events that have few rows."""
-    lines = (OWN_DATA / "events-model-written-en.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    lines = (OWN_DATA / "events/events-model-written-en.tsv").read_text(encoding="utf-8").splitlines()[1:]
     return [(words(text), event) for event, text in (line.split("\t") for line in lines)]
 
 
