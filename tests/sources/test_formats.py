@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Post
-from tickerstorm.sources.formats import LineDecoder, plain_post, x_v2
+from tickerstorm.sources.formats import LineDecoder, plain, plain_post, x_v2
 from tickerstorm.sources.formats.items import MAX_TEXT_CHARS, Deleted, Dropped, Malformed
 from tickerstorm.sources.formats.jetstream import POST, REPOST, Jetstream
 
@@ -261,3 +261,35 @@ def test_a_line_reads_the_same_after_a_tweet_as_alone(payload):
     decoder = LineDecoder(NOW)
     decoder.decode(json.dumps(v1("1", "$BA down")))
     assert decoder.decode(json.dumps(payload)) == decode(payload)
+
+
+_TIDY = {
+    "id": "17",
+    "text": "$AAPL up",
+    "created_at": "2026-03-02T15:31:07.25+01:00",
+    "lang": "en",
+    "author": "ann",
+    "followers": 5,
+    "retweets": 0,
+    "original_id": "at://did:plc:a1/b",
+    "network": "bluesky",
+}
+_SPELLINGS = [
+    *[None, True, 7, -1, 1.0, 10**30, [], "", " ", "-", "7", " 7", "7\n", "7\x1c", "1.2E+17", "1,5e+17", "1.2k", "x"],
+    *["n/a", "NA", "na", "nan", "none", "null", "EN", "en-GB", "pt_br", "\ud800", "x" * 600, "1" * 600],
+    *["2026-03-02", "2026-03-02T14:31:07", "2026-03-02 14:31:07Z", "1980-01-01T00:00:00Z", "0001-01-01T00:00:00+01:00"],
+]
+
+
+@pytest.mark.parametrize("field", [*_TIDY, "deleted"])
+def test_a_tidy_line_reads_the_same_by_the_short_way(field):
+    def outcome(read, given):
+        try:
+            return repr(read(given))
+        except Malformed as error:
+            return str(error)
+
+    assert plain.decode_if_tidy(json.dumps(_TIDY)) == plain_post(_TIDY, NOW)
+    for fields in [_TIDY | {field: spelling} for spelling in _SPELLINGS]:
+        short = outcome(plain.decode_if_tidy, json.dumps(fields))
+        assert short in ("None", outcome(lambda fields: plain.decode(fields, NOW, None), fields))

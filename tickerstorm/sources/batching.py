@@ -23,7 +23,7 @@ class BatchBuilder:
 
     @property
     def full(self) -> bool:
-        return max(len(self._posts), len(self._deleted)) >= self._limit or self._chars >= MAX_BATCH_CHARS
+        return len(self._posts) >= self._limit or len(self._deleted) >= self._limit or self._chars >= MAX_BATCH_CHARS
 
     def add(self, item: Item) -> None:
         if isinstance(item, Post):

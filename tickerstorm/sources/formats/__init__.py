@@ -71,6 +71,8 @@ class LineDecoder:
         if self._after_tweet and (post := x_v1.decode_if_tweet(line)):
             return [post]
         self._after_tweet = False
+        if post := plain.decode_if_tidy(line):
+            return [post]
         keys = decode_json(_KEYS, line)
         if keys.text or keys.full_text:
             # A plain post may have any other fields, so its own count for more than those that look like X's.

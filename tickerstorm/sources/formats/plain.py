@@ -3,12 +3,15 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from datetime import datetime
-from typing import Any, get_args
+from datetime import UTC, datetime
+from typing import Annotated, Any, get_args
+
+import msgspec
+from msgspec import Meta, Struct
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Network, Post
-from tickerstorm.sources.formats.items import Deleted, Item, Malformed, checked, whole_characters
+from tickerstorm.sources.formats.items import Count, Deleted, Item, Malformed, checked, whole_characters
 from tickerstorm.spellings import Ambiguous, DateOrder, is_blank, parse_count, parse_time, quoted
 from tickerstorm.tables import Columns, column_key
 
@@ -18,6 +21,35 @@ _FIELDS = {column_key(name): name for name in (*COLUMNS, "deleted")}
 _NETWORKS = get_args(Network)
 # A spreadsheet keeps six digits of a long id, so that many posts would share one and count as repeats.
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
+
+_TidyId = Annotated[str, Meta(pattern=r"\A(?=\D*\d)[^\s+]+\Z")]
+
+
+class _Tidy(Struct, forbid_unknown_fields=True, gc=False):
+    """A post as a program writes it: nothing is blank, rounded or spelt in another way."""
+
+    id: _TidyId
+    text: str
+    created_at: Annotated[datetime, Meta(tz=True)]
+    lang: Annotated[str, Meta(pattern=r"\A(?!na)[a-z]+(?<!none|null)\Z")] | None = None
+    author: Annotated[str, Meta(pattern=r"\A\S+\Z")] | None = None
+    followers: Count | None = None
+    retweets: Count | None = None
+    original_id: _TidyId | None = None
+    network: Network = "plain"
+
+
+_decode_tidy = msgspec.json.Decoder(_Tidy).decode
+
+
+def decode_if_tidy(line: str) -> Post | None:
+    """The post that `decode` would give, several times as fast. None if the line needs a closer look."""
+    try:
+        tidy = _decode_tidy(line)
+        tidy.created_at = tidy.created_at.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return None
+    return checked(Post(*msgspec.structs.astuple(tidy)))
 
 
 def plain_post(fields: Mapping[str, Any], now: datetime, date_order: DateOrder | None = None) -> Post:
