@@ -52,6 +52,7 @@ def test_words_are_in_the_text_and_add_up_to_a_sentiment_that_agrees_with_its_la
         ("$UBER loss narrows", "en", "positive"),
         ("$UBER loss widens", "en", "negative"),
         ("$UBER does not look good", "en", "negative"),
+        ("$UBER great revenue and nice margins, love it", "en", "positive"),
         ("$UBER -4.2% premarket", "en", "negative"),
         ("$UBER +4.2% premarket", "en", "positive"),
         ("just bought $UBER puts", "en", "negative"),

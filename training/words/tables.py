@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,18 @@ _MUTE = {BASE, "<company>", "<link>", "<user>", "<number>", "<percent>", "<line>
 _MUTE |= set("the a an of to in on for and is at with its de le la les l d un une des du et het een van en".split())  # noqa: SIM905
 """Terms that may have a force but never a value, since they would make no sense in an explanation."""
 
+_LEANING_PAIRS = {
+    frozenset((f"[{one}]", f"[{other}]"))
+    for ones, others in [
+        ("burden boon", "up down"),
+        ("calls puts", "buy sell hurt thrive up down"),
+        ("buy", "down"),
+        ("praise", "trouble"),
+    ]
+    for one, other in product(ones.split(), others.split())
+}
+"""The classes that change each other's sense. Other pairs would learn accidents, such as that two praises cancel."""
+
 Key = tuple[str, str]
 """A language and a term."""
 
@@ -63,10 +76,17 @@ def fitted(rows: Sequence[Row], own: Mapping[str, Values], general: Mapping[str,
     names, groups = np.unique([row.source if row.source in WITHOUT_NEUTRAL else row.lang for row in rows], False, True)
     labels = np.array([_CLASSES[row.label] for row in rows])
     problem = Problem(sparse_rows(counts, columns), labels, _row_weights(rows), groups, values, forces)
-    weights, bases = fit(problem, np.array([not _MUTE.issuperset(each.term.split()) for each in features]))
+    weights, bases = fit(problem, np.array([_may_lean(each.term) for each in features]))
     base_of = dict(zip(names, bases.tolist(), strict=True))
     starts = {Feature(lang, BASE): 1j * (base_of[lang] + shift) for lang, shift in BASE_SHIFTS.items()}
     return starts | dict(zip(features, weights.tolist(), strict=True))
+
+
+def _may_lean(term: str) -> bool:
+    parts = term.split()
+    if len(parts) == 2 and all(part[0] == "[" and part[-1] == "]" for part in parts):
+        return frozenset(parts) in _LEANING_PAIRS
+    return not _MUTE.issuperset(parts)
 
 
 def _designs(features: Sequence[Feature], parts: Parts, words: Mapping[Key, str]) -> tuple[Design, Design]:
