@@ -26,8 +26,8 @@ SHIPPED = Path(__file__).parent / "weights"
 MOST_COMPANIES = 3
 """A post that names more is a list, which weighs little in any score and is left to the `words` model."""
 
-ENCODER_WEIGHT = 0.6
-WORDS_WEIGHT = 2.0
+ENCODER_WEIGHT = 0.4
+WORDS_WEIGHT = 1.5
 """How far the encoder's logits and the `words` model's sentiment each move the result's logits."""
 
 WORDS_POWER = 0.7
