@@ -86,7 +86,7 @@ def test_the_shipped_schemas_are_current_and_real_output_meets_them(cli, redis_s
     sent["scored-post"] = cli("score", "-", "--model", "words", input='{"text": "$KO soars"}').stdout.splitlines()
     for name, record in schemas.MESSAGES.items():
         shipped = json.loads((schemas.FOLDER / f"{name}.json").read_text())
-        assert shipped == schemas.schema(record), "run python -m tools.schemas"
+        assert shipped == json.loads(json.dumps(schemas.schema(record))), "run python -m tools.schemas"
         assert sent[name]
         validator = jsonschema.Draft202012Validator(shipped)
         for message in sent[name]:
