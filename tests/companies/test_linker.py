@@ -129,7 +129,7 @@ def test_a_link_has_every_span_in_the_text_as_given():
     ]
 
 
-@pytest.mark.parametrize(("posts", "precision", "recall"), [("tuning", 0.95, 0.89), ("test", 0.94, 0.75)])
+@pytest.mark.parametrize(("posts", "precision", "recall"), [("tuning", 0.96, 0.9), ("test", 0.94, 0.78)])
 def test_everyday_words_are_linked_no_worse_than_measured(linker, posts, precision, recall):
     rows = read_rows(Path(__file__).with_name(f"everyday_names_{posts}.tsv"))
     linked = [meant for company, meant, text in rows if company in [link.company for link in linker.link(text)]]

@@ -10,7 +10,7 @@ from tickerstorm.companies.words import CUES
 _WITHOUT_ARTICLE = 1.1
 _WITH_ARTICLE = -1.2
 _AS_VERB = -1.2
-_DESCRIBES = -0.7
+_DESCRIBES = -0.4
 
 _ENDS_PHRASE = CUES["phrase_ends"] | CUES["verb_after"] | CUES["act_after"] | {""}
 _OF_A_COMPANY = CUES["legal_after"] | CUES["company_after"]

@@ -11,7 +11,6 @@ from tickerstorm.records import Link, Via
 from tickerstorm.settings import Settings
 
 _BY_PLACE = attrgetter("spans")
-_BY_DOUBT = attrgetter("spelling.doubt")
 
 
 class Linker:
@@ -69,17 +68,17 @@ class Linker:
     def _add_names(self, text: str, words: list[str], namings: list[Naming], found: Found) -> dict[str, Via]:
         """Adds the names that mean their company. The sure ones go first, since they vouch for the doubtful."""
         vias: dict[str, Via] = {}
-        if len(namings) > 1:
-            namings = sorted(namings, key=_BY_DOUBT)
-        for naming in namings:
+        for place, naming in sorted(enumerate(namings), key=lambda pair: pair[1].spelling.doubt):
             spelling = naming.spelling
             company = spelling.company.id
             settled = company in found
             if roles.is_retweeted(text, naming.start):
                 continue
             # The company's cashtag settles a name that mostly means it anyway.
-            if spelling.doubt > settled and not senses.means_company(text, words, naming, settled, bool(found)):
-                continue
+            if spelling.doubt > settled:
+                beside = namings[max(place - 1, 0) : place + 2]
+                if not senses.means_company(text, words, naming, beside, settled, bool(found)):
+                    continue
             if spelling.platform and not settled and roles.in_passing(text, words, naming):
                 continue
             if not settled or (vias.get(company) == "product" and spelling.via != "product"):

@@ -1,8 +1,9 @@
 """Decides whether a name that is also an everyday word means the company."""
 
 import re
+from collections.abc import Sequence
 
-from tickerstorm.companies import grammar, vectors
+from tickerstorm.companies import grammar, headlines, vectors
 from tickerstorm.companies.names import Naming
 from tickerstorm.companies.words import CUES
 
@@ -15,6 +16,7 @@ _ANY_CAPITAL = (0.0, 0.5, -0.7, -2.6)
 _NEVER = -99.0
 _LOWER_CASE = (0.0, -0.6, -1.4, _NEVER)
 _LITTLE_KNOWN = -0.45
+_SPELT_OUT = 1.0
 _HASHTAG = 0.4
 _NOUN_WITH_CAPITAL = 0.6
 _LEGAL_FORM = 4.5
@@ -26,7 +28,7 @@ _PART_OF_LONGER_NAME = -1.3
 _BESIDE_OTHER_COMPANY = 0.6
 _MOST_FROM_MARKET = 1.8
 _MOST_FROM_COMPANY = 2.4
-_OTHER_MEANING = 1.3
+_OTHER_MEANING = 1.6
 _OTHER_SUBJECTS = 0.5
 _NEIGHBOUR = 0.5
 _MARGIN = 0.45
@@ -47,7 +49,9 @@ def neighbours(text: str, words: list[str], naming: Naming) -> tuple[str, str]:
     follows = after < len(words) and (
         (text[end] in " -" and text[end + 1].isalnum()) or text.startswith((", Inc", ", INC"), end)
     )
-    return words[naming.first - 1] if joined else "", words[after] if follows else ""
+    behind = words[after] if follows else ""
+    # With its full stops, a legal form falls into single letters.
+    return words[naming.first - 1] if joined else "", "nv" if text.startswith((" S.A.", " N.V."), end) else behind
 
 
 def context(words: list[str], naming: Naming) -> set[str]:
@@ -56,8 +60,13 @@ def context(words: list[str], naming: Naming) -> set[str]:
     return nearby.difference(naming.spelling.words)
 
 
-def means_company(text: str, words: list[str], naming: Naming, settled: bool, others: bool) -> bool:
-    """`settled` if the post surely names this company elsewhere; `others` if it surely names another."""
+def means_company(
+    text: str, words: list[str], naming: Naming, beside: Sequence[Naming], settled: bool, others: bool
+) -> bool:
+    """`beside` are the names next to it in the text.
+
+    `settled` if the post surely names this company elsewhere; `others` if it surely names another.
+    """
     spelling, start = naming.spelling, naming.start
     name = "_".join(spelling.words)
     other_meaning = vectors.vector(name)
@@ -80,6 +89,7 @@ def means_company(text: str, words: list[str], naming: Naming, settled: bool, ot
     nearby = context(words, naming)
     own = vectors.of_company(company)
     evidence = _from_writing(text, words, naming, before, behind in own) + _from_cues(naming, before, behind)
+    evidence += headlines.evidence(text, words, naming, before, behind, beside)
     evidence += min(vectors.closeness(own, nearby), _MOST_FROM_COMPANY)
     if spelling.doubt < 3:
         # Market talk has "target" and "ups" in it too, so it says little for a name without its capital.
@@ -118,6 +128,8 @@ def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_
         return _NEVER
     if not _LOWER_CASE_WORD.search(text, max(start - 80, 0), end + 80):
         return _ANY_CAPITAL[doubt]
+    if _is_spelt_out(text, naming) and not after_capital:
+        return _MID_SENTENCE_CAPITAL[doubt] + _SPELT_OUT
     # Any three letters may be an airport's or a person's initials.
     evidence = (_MID_SENTENCE_CAPITAL if before and not (doubt > 1 and written.isupper()) else _ANY_CAPITAL)[doubt]
     if before and doubt == 2 and spelling.words[0] in CUES["countable"] and written.istitle():
@@ -129,6 +141,13 @@ def _from_writing(text: str, words: list[str], naming: Naming, before: str, own_
     if not famous and not own_word_follows and _NEXT_IS_CAPITAL.match(text, end):
         evidence += _PART_OF_LONGER_NAME * (words[naming.after] not in CUES["legal_after"])
     return evidence
+
+
+def _is_spelt_out(text: str, naming: Naming) -> bool:
+    """Whether a little-known name of several words has all its capitals, as in "Titan Machinery amends"."""
+    spelling = naming.spelling
+    whole = text[naming.start : naming.end] == spelling.text and not _NEXT_IS_CAPITAL.match(text, naming.end)
+    return whole and len(spelling.words) > 1 and "known" not in spelling.company.tags
 
 
 def _opens_sentence(word: str) -> bool:
