@@ -188,6 +188,8 @@ def _converted(name: str, value: Any, kinds: Mapping[str, Any]) -> Any:
             value = msgspec.json.decode(value)
         elif get_origin(kinds[name]) is tuple and isinstance(value, str):
             value = [item.strip() for item in re.split("[,;]", value) if item.strip()]
+        elif name in ("model", "detector", "date_order") and isinstance(value, str):
+            value = value.strip().lower()
         if name == "languages" and isinstance(value, list):
             value = [str(code).lower() for code in value]
         return msgspec.convert(value, kinds[name], strict=False)
