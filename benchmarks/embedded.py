@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import inputs
 from tickerstorm.engine.publisher import Publisher
-from tickerstorm.engine.steps import Steps
+from tickerstorm.engine.steps import GC_THRESHOLD, Steps
 from tickerstorm.settings import Settings
 from tickerstorm.sources.files import FileSource
 from tickerstorm.store import store_or_throwaway
@@ -156,7 +156,7 @@ def _step_costs(settings: Settings, posts: int) -> dict[str, float]:
     """CPU time per post read, in microseconds."""
     spent: Counter[str] = Counter()
     steps, read = Steps(settings).loaded(), 0
-    gc.set_threshold(500_000)
+    gc.set_threshold(GC_THRESHOLD)
 
     def timed(step: Callable[..., Any], *arguments: object) -> Any:
         started = time.thread_time_ns()

@@ -1,5 +1,6 @@
 """What every spout and bolt does as a process on a worker."""
 
+import gc
 import importlib.metadata
 import logging
 import os
@@ -16,6 +17,7 @@ from pystorm.exceptions import StormWentAwayError
 
 from stormkit.plan import JAR, Plan
 from tickerstorm.doctor import workers
+from tickerstorm.engine.steps import GC_THRESHOLD
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.store import open_store
 
@@ -42,6 +44,7 @@ class Task(Component):
 
     def initialize(self, storm_conf: dict[str, Any], context: dict[str, Any]) -> None:
         logging.getLogger("tickerstorm").setLevel(logging.INFO)
+        gc.set_threshold(GC_THRESHOLD)
         self.plan = Plan.from_conf(storm_conf)
         pins = (JAR / workers.PINS).read_text(encoding="utf-8")
         if found := workers.mismatches(pins, importlib.metadata.distributions()):

@@ -5,6 +5,7 @@ import functools
 from typing import Any
 
 import msgspec
+from isal import isal_zlib
 
 FIELDS = ("attempt", "batch", "payload")
 """Every tuple has these: a key for this attempt at a batch, the id that all its attempts share, and packed records."""
@@ -13,9 +14,11 @@ _decoder = functools.cache(msgspec.msgpack.Decoder)
 
 
 def pack(value: object) -> str:
+    # The JVM reads and writes a tuple a character at a time, which costs far more than compressing it.
+    data = isal_zlib.compress(msgspec.msgpack.encode(value))
     # This alphabet needs no escapes in Storm's JSON, and means the same in any default charset of the JVM.
-    return base64.urlsafe_b64encode(msgspec.msgpack.encode(value)).decode("ascii")
+    return base64.urlsafe_b64encode(data).decode("ascii")
 
 
 def unpack(text: str, kind: Any) -> Any:
-    return _decoder(kind).decode(base64.urlsafe_b64decode(text))
+    return _decoder(kind).decode(isal_zlib.decompress(base64.urlsafe_b64decode(text)))

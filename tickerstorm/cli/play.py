@@ -18,7 +18,7 @@ from tickerstorm.cli.output import console
 from tickerstorm.engine.embedded import Engine
 from tickerstorm.engine.publisher import MALFORMED, SCORED
 from tickerstorm.engine.sources import LIVE_SOURCES, open_source
-from tickerstorm.engine.steps import DEAD_LETTER
+from tickerstorm.engine.steps import DEAD_LETTER, GC_THRESHOLD
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.sources.base import Source
@@ -100,8 +100,7 @@ def _play(settings: Settings, store: Store, sources: Sequence[Source], jobs: int
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     engine = Engine(settings, store, sources, jobs)
-    # A batch is many small objects with no cycles, which the collector would only walk over and over.
-    gc.set_threshold(500_000)
+    gc.set_threshold(GC_THRESHOLD)
     columns = BarColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     progress = Progress(*columns, console=console(stderr=True), transient=True)
     task = progress.add_task("Starting", total=None)

@@ -36,6 +36,9 @@ T = TypeVar("T")
 
 DEAD_LETTER = "dead-letter"
 
+GC_THRESHOLD = 500_000
+"""For a process that runs steps. A batch is many small objects with no cycles, which the collector would only walk."""
+
 _encode = msgspec.json.Encoder().encode
 
 

@@ -1,5 +1,6 @@
--- The steps that Redis must take as one. The arguments are the key prefix, a function's name, and its own as JSON.
--- Numbers that are written travel as strings, since Lua would round them.
+-- The steps that Redis must take as one. The arguments are the key prefix, a function's name, and its own as
+-- MessagePack, in which Redis knows strings but not bytes. Numbers that are written travel as strings, since Lua would
+-- round them.
 local prefix = ARGV[1]
 local header = prefix .. 'header'
 local call = redis.call
@@ -63,13 +64,29 @@ function steps.once(token, ttl_s, commands)
   return 1
 end
 
+function steps.cells(reads)
+  local found = {}
+  for place, read in ipairs(reads) do found[place] = call('HMGET', unpack(read)) end
+  return found
+end
+
+local function write_sheet(company, kind, day, fields)
+  local sheet = prefix .. 'cells:' .. kind .. ':' .. day .. ':' .. company
+  if call('EXISTS', sheet) == 0 then
+    call('SADD', prefix .. 'companies:' .. kind .. ':' .. day, company)
+    call('ZADD', prefix .. 'days:' .. kind, day, day)
+  end
+  call('HSET', sheet, unpack(fields))
+end
+
 function steps.commit(epoch, revision, commits)
   local current = call('HGET', header, 'epoch') == epoch and (number('revision') or 0) == revision
   local lost = {}
   for _, commit in ipairs(commits) do
-    local company, seq, commands = unpack(commit)
+    local company, seq, sheets, commands = unpack(commit)
     if current and (tonumber(call('HGET', prefix .. 'seq', company)) or 0) == seq then
       call('HINCRBY', prefix .. 'seq', company, 1)
+      for _, sheet in ipairs(sheets) do write_sheet(company, unpack(sheet)) end
       run(commands)
     else
       lost[#lost + 1] = company
@@ -92,4 +109,4 @@ function steps.unrank(now_ms)
   end
 end
 
-return steps[ARGV[2]](unpack(cjson.decode(ARGV[3])))
+return steps[ARGV[2]](unpack(cmsgpack.unpack(ARGV[3])))

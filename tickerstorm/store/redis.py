@@ -54,7 +54,7 @@ class RedisStore(Store):
 
     def _atomic(self, step: str, *arguments: object) -> Any:
         with self.connection():
-            return self._script(args=[self._prefix, step, msgspec.json.encode(arguments)])
+            return self._script(args=[self._prefix, step, msgspec.msgpack.encode(arguments)])
 
     def _sheet(self, kind: str, day: int, company: str) -> str:
         return f"{self._prefix}cells:{kind}:{day}:{company}"
@@ -116,10 +116,12 @@ class RedisStore(Store):
         sheets: dict[tuple[str, int, str], list[Key]] = defaultdict(list)
         for key in keys:
             sheets[key[:3]].append(key)
-        with self.connection() as client, client.pipeline(transaction=False) as pipe:
-            for sheet, wanted in sheets.items():
-                pipe.execute_command("HMGET", self._sheet(*sheet), *[key[3] for key in wanted])
-            values = [value for found in pipe.execute() for value in found]
+        reads = [
+            (self._sheet(*sheet), *[key[3] for key in some])
+            for sheet, wanted in sheets.items()
+            for some in _chunks(wanted)
+        ]
+        values = [value for chunk in _chunks(reads) for found in self._atomic("cells", chunk) for value in found]
         return _present([key for wanted in sheets.values() for key in wanted], values)
 
     def scan(self, kind: str, first_day: int, last_day: int, company: str | None = None) -> Iterator[tuple[Key, bytes]]:
@@ -145,7 +147,7 @@ class RedisStore(Store):
     def commit(self, header: Header, commits: Sequence[Commit]) -> list[str]:
         lost = []
         for chunk in _chunks(commits, 200):
-            guarded = [(commit.update.company, commit.update.seq - 1, self._commands(commit)) for commit in chunk]
+            guarded = [(one.update.company, one.update.seq - 1, _sheets(one), self._commands(one)) for one in chunk]
             lost += self._atomic("commit", header.epoch, header.revision, guarded)
         return [company.decode() for company in lost]
 
@@ -156,13 +158,6 @@ class RedisStore(Store):
             ("HSET", f"{prefix}heads", company, commit.head.decode()),
             ("HSET", f"{prefix}latest", company, latest),
         ]
-        sheets: dict[tuple[str, int], list[str]] = defaultdict(list)
-        for (kind, day, _, name), value in commit.cells.items():
-            sheets[kind, day] += (name, value.decode())
-        for (kind, day), fields in sheets.items():
-            commands += [("HSET", self._sheet(kind, day, company), *chunk) for chunk in _chunks(fields)]
-            commands.append(("SADD", f"{prefix}companies:{kind}:{day}", company))
-            commands.append(("ZADD", f"{prefix}days:{kind}", str(day), str(day)))
         commands += [("HINCRBY", f"{prefix}days", str(day), str(rows)) for day, rows in commit.new_rows.items()]
         if update.thin:
             commands.append(("ZREM", f"{prefix}ranking", company))
@@ -233,6 +228,14 @@ class RedisStore(Store):
             if names := list(drop):
                 pipe.hdel(key, *names)
             pipe.execute()
+
+
+def _sheets(commit: Commit) -> list[tuple[str, str, Sequence[str]]]:
+    """A commit's cells by kind and day, with names and values in turn."""
+    sheets: dict[tuple[str, int], list[str]] = defaultdict(list)
+    for (kind, day, _, name), value in commit.cells.items():
+        sheets[kind, day] += (name, value.decode())
+    return [(kind, str(day), chunk) for (kind, day), fields in sheets.items() for chunk in _chunks(fields)]
 
 
 def _chunks(items: Sequence[T], size: int = _CHUNK) -> Iterator[Sequence[T]]:
