@@ -36,8 +36,8 @@ _whole_day = msgspec.json.Decoder(dict[str, list[str]])
 
 
 def wanted(company: str, new: Iterable[Row]) -> Iterator[Key]:
-    """The cells that `weigh` reads first."""
-    return ((KIND, day, company, _WHOLE_DAY) for day in {row.time_ms // DAY_MS for row in new})
+    """The cells that `weigh` reads first, whether the day turns out to be quiet or busy."""
+    return ((KIND, day, company, name) for day, groups in _grouped(new).items() for name in (_WHOLE_DAY, *groups))
 
 
 def weigh(cells: Cells, company: str, new: Iterable[Row]) -> list[tuple[Row, int]]:
@@ -95,9 +95,11 @@ def _enrol(cells: Cells, company: str, day: int, groups: dict[str, list[Row]]) -
     if not busy and sum(map(len, after.values())) <= _QUIET_MEMBERS:
         cells.put(day_key, after)
     else:
-        cells.put(day_key, {})
+        if not busy:
+            cells.put(day_key, {})
         for name, members in after.items():
-            cells.put((KIND, day, company, name), members[:LARGEST])
+            if not busy or len(before.get(name, ())) < LARGEST:
+                cells.put((KIND, day, company, name), members[:LARGEST])
     return before
 
 

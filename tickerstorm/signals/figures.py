@@ -146,8 +146,8 @@ def _usual(head: Head, recent_hours: range, first: int, baseline: Sequence[int],
 def _authors(head: Head, recent_hours: range) -> int:
     """Exact while no hour is full. Past that, the smaller the kept hashes, the more authors there must have been."""
     kept = [head.authors[hour] for hour in recent_hours if hour in head.authors]
-    seen = set().union(*kept)
     limit = min([hashes[-1] for hashes in kept if len(hashes) == AUTHORS_KEPT], default=None)
     if limit is None:
-        return len(seen)
-    return round(sum(value < limit for value in seen) * AUTHOR_HASHES / limit)
+        return len(set().union(*kept))
+    below = set().union(*[hashes[: bisect_left(hashes, limit)] for hashes in kept])
+    return round(len(below) * AUTHOR_HASHES / limit)

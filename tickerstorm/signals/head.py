@@ -1,5 +1,6 @@
 """A company's running state: all that its figures are worked out from, in a size that does not grow with its posts."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from zlib import crc32
 
@@ -83,7 +84,12 @@ class Head(Struct, omit_defaults=True):
                     self.as_of_ms = row.time_ms
         self.mentions += len(authors)
         if authors and hour > now - settings.window_h:
-            self.authors[hour] = sorted({*authors, *self.authors.get(hour, ())})[:AUTHORS_KEPT]
+            kept = self.authors.setdefault(hour, [])
+            for author in authors:
+                place = bisect_left(kept, author)
+                if place == len(kept) or kept[place] != author:
+                    kept.insert(place, author)
+                    del kept[AUTHORS_KEPT:]
 
     def trim(self, settings: Settings) -> None:
         now = self.as_of_ms // HOUR_MS
