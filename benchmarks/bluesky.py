@@ -29,7 +29,7 @@ from tickerstorm.store import store_or_throwaway
 
 TARGET_PER_S = 10_000
 FLAT_MB = 20
-"""The most that peak memory may grow over the second half of a run."""
+"""The most that peak memory may grow over the second half of a run. The caches fill in the first 3 million frames."""
 
 SPAN_S = 2 * 3600
 AUTHORS = 200_000
@@ -90,7 +90,7 @@ def _peak_mb() -> float:
 
 @click.command(help=__doc__)
 @click.option("--data", envvar="PUBLIC_DATA_DIR", required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--frames", default=600_000, type=click.IntRange(1000), show_default=True)
+@click.option("--frames", default=6_000_000, type=click.IntRange(1000), show_default=True)
 @click.option("--stock-share", default=0.005, show_default=True, help="The share of posts that are about stocks.")
 @click.option("--model", default=Settings().model, show_default=True)
 @click.option("--store", metavar="URL", help="An empty store (default: a throwaway SQLite file).")
