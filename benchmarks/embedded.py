@@ -9,9 +9,9 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from statistics import median
+from statistics import median, median_low
 from typing import Any, NamedTuple
 
 from benchmarks import inputs
@@ -67,43 +67,45 @@ class Embedded:
         return self._store.stat().st_size / 1e6
 
     @cached_property
-    def _baseline(self) -> float:
-        sample = self._folder / "sample.jsonl.gz"
-        count = inputs.write(sample, inputs.tweets(SAMPLE_STEP))
-        return count / run(sys.executable, "-m", "benchmarks.baseline", sample).seconds
+    def _sample(self) -> tuple[Path, int]:
+        path = self._folder / "sample.jsonl.gz"
+        return path, inputs.write(path, inputs.tweets(SAMPLE_STEP))
 
-    @cached_property
-    def _words(self) -> tuple[Run, float]:
-        return self._replay(inputs.market(), "words"), self._store_mb()
+    def _race(self, model: str, rounds: int, **variants: tuple[str, ...]) -> tuple[float, dict[str, Run]]:
+        """The baseline's rate, and the replays on `one` core, on `two`, and with each variant's flags.
 
-    def _rate(self, measure: str, result: Run, times: float | None) -> Row:
-        rate = inputs.MARKET_POSTS / result.seconds
-        shown = f"{rate:,.0f} posts/s, {rate / self._baseline:.1f} × baseline"
-        return Row(measure, shown, f"{times:g} ×", rate >= times * self._baseline) if times else Row(measure, shown)
-
-    def _two_cores(self, model: str, one: Run) -> Row:
-        two = self._replay(inputs.market(), model, "--jobs", 2, cores=2)
-        same, gain = _figures(two.output) == _figures(one.output), one.seconds / two.seconds
-        shown = f"{gain:.2f} × one core, {'the same' if same else 'ANOTHER'} board"
-        return Row(f"`{model}`, `--jobs 2`", shown, "1.6 ×", same and gain >= 1.6)
+        A machine's speed drifts, so they all take turns, and each counts with its median round.
+        """
+        sample, count = self._sample
+        replay = partial(self._replay, inputs.market(), model)
+        entrants = {
+            "baseline": partial(run, sys.executable, "-m", "benchmarks.baseline", sample),
+            "one": replay,
+            "two": partial(replay, "--jobs", 2, cores=2),
+            **{name: partial(replay, *flags) for name, flags in variants.items()},
+        }
+        played = [{name: entrant() for name, entrant in entrants.items()} for _ in range(rounds)]
+        runs = {name: median_low(one[name] for one in played) for name in entrants}
+        return count / runs["baseline"].seconds, runs
 
     def words(self) -> Iterator[Row]:
-        yield Row("baseline script", f"{self._baseline:,.0f} posts/s")
-        result, _ = self._words
-        yield self._rate("`words`", result, 15)
-        plain = self._replay(inputs.market(), "words", "--set", "topics=false", "--set", "events=false")
-        yield self._rate("`words`, topics and events off", plain, 25)
-        kept = plain.seconds / result.seconds
+        plain, untagged = ("--set", "topics=false", "--set", "events=false"), ("--set", "trust_language_tags=false")
+        baseline, runs = self._race("words", 5, plain=plain, untagged=untagged)
+        result = runs["one"]
+        yield Row("baseline script", f"{baseline:,.0f} posts/s")
+        yield _rate("`words`", result, baseline, 15)
+        yield _rate("`words`, topics and events off", runs["plain"], baseline, 25)
+        kept = runs["plain"].seconds / result.seconds
         yield Row("`words`, speed kept with topics and events", f"{kept:.0%}", "60%", kept >= 0.6)
-        untagged = self._replay(inputs.market(), "words", "--set", "trust_language_tags=false")
-        yield self._rate("`words`, language tags ignored", untagged, None)
-        yield self._two_cores("words", result)
+        yield _rate("`words`, language tags ignored", runs["untagged"], baseline, None)
+        yield _two_cores("words", result, runs["two"])
         yield Row("`words`, memory", f"{result.peak_mb:.0f} MB", "300 MB", result.peak_mb < 300)
 
     def context(self) -> Iterator[Row]:
-        result = self._replay(inputs.market(), "context")
-        yield self._rate("`context`", result, 1)
-        yield self._two_cores("context", result)
+        baseline, runs = self._race("context", 1)
+        result = runs["one"]
+        yield _rate("`context`", result, baseline, 1)
+        yield _two_cores("context", result, runs["two"])
         yield Row("`context`, memory", f"{result.peak_mb:.0f} MB", "600 MB", result.peak_mb < 600)
 
     def firehose(self) -> Iterator[Row]:
@@ -119,7 +121,7 @@ class Embedded:
             yield Row(f"`tickerstorm {command[0]}`", f"{seconds:.2f} s", f"{limit_s} s", seconds <= limit_s)
 
     def tenfold(self) -> Iterator[Row]:
-        once, once_mb = self._words
+        once, once_mb = self._replay(inputs.market(), "words"), self._store_mb()
         path = self._folder / "tenfold.jsonl.gz"
         inputs.write(path, inputs.shifted(10))
         result = self._replay(path, "words")
@@ -146,6 +148,18 @@ class Embedded:
             for step, cost_us in _step_costs(Settings.load(model=model), posts).items():
                 if model == "words" or step == "sentiment":
                     yield Row(f"step: {step}" + f", `{model}`" * (step == "sentiment"), f"{cost_us:,.0f} µs a post")
+
+
+def _rate(measure: str, result: Run, baseline: float, times: float | None) -> Row:
+    rate = inputs.MARKET_POSTS / result.seconds
+    shown = f"{rate:,.0f} posts/s, {rate / baseline:.1f} × baseline"
+    return Row(measure, shown, f"{times:g} ×", rate >= times * baseline) if times else Row(measure, shown)
+
+
+def _two_cores(model: str, one: Run, two: Run) -> Row:
+    same, gain = _figures(two.output) == _figures(one.output), one.seconds / two.seconds
+    shown = f"{gain:.2f} × one core, {'the same' if same else 'ANOTHER'} board"
+    return Row(f"`{model}`, `--jobs 2`", shown, "1.6 ×", same and gain >= 1.6)
 
 
 def _figures(board: bytes) -> list[dict[str, Any]]:
