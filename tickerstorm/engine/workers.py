@@ -1,5 +1,6 @@
 """Runs the steps on other cores, while this process reads and commits."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -10,7 +11,7 @@ from functools import cache
 
 from msgspec import msgpack
 
-from tickerstorm.engine.steps import ScoredBatch, Steps
+from tickerstorm.engine.steps import GC_THRESHOLD, ScoredBatch, Steps
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Batch
 from tickerstorm.settings import Settings
@@ -26,7 +27,7 @@ class Workers:
         """How many batches to hand out before waiting for the oldest."""
         if jobs > 1:
             # Forking is unsafe once the source's and the keeper's threads run.
-            self._pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+            self._pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
             self.ahead = jobs
 
     def submit(self, batch: Batch) -> Callable[[], ScoredBatch]:
@@ -48,8 +49,9 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _start_worker() -> None:
     """Leaves Ctrl-C to the parent, and ends with it however it ends."""
+    gc.set_threshold(GC_THRESHOLD)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def end_with_parent() -> None:
