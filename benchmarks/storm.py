@@ -8,7 +8,7 @@ import os
 import statistics
 import tempfile
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -64,6 +64,23 @@ def samples(recording: Path) -> tuple[list[Sample], list[Sample]]:
     return named, plain
 
 
+def cpu_s(rig: Rig) -> Counter[str]:
+    """The CPU time so far of each component, of the workers' JVMs and of Redis."""
+    spent: Counter[str] = Counter()
+    for process in rig.processes("streamparse_run"):
+        spent[process.cmdline()[-1].rpartition(".")[2]] += sum(process.cpu_times()[:2])
+    for jvm in rig.workers():
+        spent["JVMs"] += sum(jvm.cpu_times()[:2])
+    with redis.Redis.from_url(rig.redis.url) as client:
+        used: Any = client.info("cpu")
+    spent["Redis"] = used["used_cpu_user"] + used["used_cpu_sys"]
+    return spent
+
+
+def costs(rig: Rig, before: Counter[str], posts: float) -> str:
+    return ", ".join(f"{name} {spent / posts * 1e6:,.0f}" for name, spent in (cpu_s(rig) - before).most_common())
+
+
 def throughput(rig: Rig, named: list[Sample], parallelism: str) -> str:
     """From the first commit to the last, with the posts as plain JSON Lines."""
     path = rig.folder / "named.jsonl"
@@ -71,12 +88,13 @@ def throughput(rig: Rig, named: list[Sample], parallelism: str) -> str:
     where, store = rig.fresh_store()
     rig.submit(source=path, model="words", parallelism=parallelism, **where)
     rig.until(store.rows_per_day)
-    began, before = time.monotonic(), posts_in(store)
+    spent, began, before = cpu_s(rig), time.monotonic(), posts_in(store)
     rig.until(lambda: posts_in(store) >= len(named) and sum(store.rows_per_day().values()) >= _mentions(named))
     rate = (len(named) - before) / (time.monotonic() - began)
+    result = f"{rate:,.0f} posts/s | {costs(rig, spent, len(named) - before)}"
     rig.until(lambda: finished(store))
     rig.kill()
-    return f"{rate:,.0f} posts/s"
+    return result
 
 
 class Stream:
@@ -154,7 +172,8 @@ def _measure(rig: Rig, row: str, recording: tuple[list[Sample], list[Sample]], s
     with streaming(rig, model=model, parallelism=tasks) as stream:
         stream.play(posts, rate, 0.2)  # Returns once every bolt has started.
         stream.play(posts, rate, min(WARM_UP_S, seconds))
-        return f"{title} | {stream.play(posts, rate, seconds)}"
+        spent = cpu_s(rig)
+        return f"{title} | {stream.play(posts, rate, seconds)} | {costs(rig, spent, rate * seconds)}"
 
 
 @click.command()
@@ -167,7 +186,7 @@ def main(recording: Path, rows: tuple[str, ...], hold: float, seconds: float, pa
     """Prints a table of Storm's throughput and latency on the posts of RECORDING."""
     try:
         posts = samples(recording)
-        click.echo("| through Storm into Redis | target | measured |\n| --- | --- | --- |")
+        click.echo("| through Storm into Redis | target | measured | µs of CPU a post |\n| --- | --- | --- | --- |")
         with tempfile.TemporaryDirectory(prefix="benchmark-") as folder, open_rig(Path(folder)) as rig:
             for row in rows or ROWS:
                 click.echo(f"| {_measure(rig, row, posts, hold if row == 'firehose' else seconds, parallelism)} |")
