@@ -7,7 +7,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -177,6 +177,11 @@ def _from_environment(environ: Mapping[str, str]) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value}
 
 
+def _is_choice(kind: Any) -> bool:
+    """Whether a setting takes one of a few fixed words, or else perhaps None."""
+    return any(get_origin(part) is Literal for part in (kind, *get_args(kind)))
+
+
 def _converted(name: str, value: Any, kinds: Mapping[str, Any]) -> Any:
     if name not in kinds:
         if f"{name}_file" in kinds and f"{name}_file" not in FILE_SETTINGS:
@@ -188,7 +193,7 @@ def _converted(name: str, value: Any, kinds: Mapping[str, Any]) -> Any:
             value = msgspec.json.decode(value)
         elif get_origin(kinds[name]) is tuple and isinstance(value, str):
             value = [item.strip() for item in re.split("[,;]", value) if item.strip()]
-        elif name in ("model", "detector", "date_order") and isinstance(value, str):
+        elif _is_choice(kinds[name]) and isinstance(value, str):
             value = value.strip().lower()
         if name == "languages" and isinstance(value, list):
             value = [str(code).lower() for code in value]
