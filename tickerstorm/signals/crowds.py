@@ -92,14 +92,15 @@ def _enrol(cells: Cells, company: str, day: int, groups: dict[str, list[Row]]) -
     after = before | {name: [row.post_id for row in joining] for name, joining in groups.items()}
     for name in before.keys() & groups.keys():
         after[name] = before[name] + after[name]
-    if not busy and sum(map(len, after.values())) <= _QUIET_MEMBERS:
-        cells.put(day_key, after)
+    if busy:
+        after = {name: members for name, members in after.items() if len(before.get(name, ())) < LARGEST}
+    elif sum(map(len, after.values())) > _QUIET_MEMBERS:
+        cells.put(day_key, {})
     else:
-        if not busy:
-            cells.put(day_key, {})
-        for name, members in after.items():
-            if not busy or len(before.get(name, ())) < LARGEST:
-                cells.put((KIND, day, company, name), members[:LARGEST])
+        cells.put(day_key, after)
+        return before
+    for name, members in after.items():
+        cells.put((KIND, day, company, name), members[:LARGEST])
     return before
 
 
