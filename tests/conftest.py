@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from tests.market import Market
 from tests.support import RedisServer, run_cli
+from tickerstorm.companies import Linker
+from tickerstorm.settings import Settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -32,6 +34,11 @@ def public_data():
     if not os.environ.get("PUBLIC_DATA_DIR"):
         pytest.skip("set PUBLIC_DATA_DIR to the folder of public data sets")
     return Path(os.environ["PUBLIC_DATA_DIR"])
+
+
+@pytest.fixture(scope="session")
+def linker():
+    return Linker(Settings())
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tickerstorm.companies import Linker
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.text.context import ContextModel
@@ -37,11 +36,6 @@ TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=6), max_size=14).
 @pytest.fixture(scope="module")
 def model():
     return ContextModel(Settings())
-
-
-@pytest.fixture(scope="module")
-def linker():
-    return Linker(Settings())
 
 
 @pytest.fixture(scope="module")

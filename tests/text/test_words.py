@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.cases import CASES, faults
-from tickerstorm.companies import Linker
 from tickerstorm.engine.steps import Steps
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
@@ -14,11 +13,6 @@ from tickerstorm.text.words.model import TABLES
 
 WORDS = Settings(model="words")
 PIECES = ["$AAPL", "$ba", "Nvidia", "not", "great", "awful", "🚀", ":(", "-3%", "&amp;", "İ", "than", "but", ",", "\n"]
-
-
-@pytest.fixture(scope="module")
-def linker():
-    return Linker(WORDS)
 
 
 @pytest.fixture(scope="module")
