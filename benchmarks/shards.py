@@ -27,7 +27,7 @@ from tickerstorm.commit.writer import Writer
 from tickerstorm.pipeline.steps import GC_THRESHOLD, Steps
 from tickerstorm.records import Batch, Post
 from tickerstorm.settings import Settings
-from tickerstorm.state import SHARDS, shard_of
+from tickerstorm.state.keys import SHARDS, shard_of
 from tickerstorm.store import open_store
 from tools.redis_cluster import RedisCluster
 

@@ -8,7 +8,7 @@ from bolts.base import BatchBolt
 from stormkit.wire import FIELDS
 from tickerstorm.commit.admission import admit
 from tickerstorm.commit.batch import Entries, ScoredBatch
-from tickerstorm.state import shard_of
+from tickerstorm.state.keys import shard_of
 
 
 class AdmittingBolt(BatchBolt):

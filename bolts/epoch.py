@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from tickerstorm.commit.writer import Writer
-from tickerstorm.state import Header
+from tickerstorm.state.records import Header
 
 
 class _EpochEndedError(Exception):

@@ -13,7 +13,7 @@ from bolts.base import BatchBolt
 from stormkit.wire import unpack
 from tickerstorm.commit.batch import Entries
 from tickerstorm.commit.owner import Owner
-from tickerstorm.state import SHARDS
+from tickerstorm.state.keys import SHARDS
 
 
 class PublishBolt(BatchBolt):

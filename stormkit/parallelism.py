@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
-from tickerstorm.state import SHARDS
+from tickerstorm.state.keys import SHARDS
 
 STEP_BOLTS = ("tickers", "language", "sentiment", "retweets", "followers", "topics", "combine")
 BOLTS = (*STEP_BOLTS, "publish")

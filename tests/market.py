@@ -16,7 +16,7 @@ from tickerstorm.queries import history
 from tickerstorm.records import Alert
 from tickerstorm.settings import Settings
 from tickerstorm.signals import rows
-from tickerstorm.state import FULL_WEIGHT, Entry, Row, Text
+from tickerstorm.state.records import FULL_WEIGHT, Entry, Row, Text
 from tickerstorm.store import open_store
 from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY, to_ms
 

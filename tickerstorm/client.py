@@ -10,7 +10,7 @@ import msgspec
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.records import Alert, Event, Gap, Update
 from tickerstorm.settings import Settings
-from tickerstorm.state import Stream, decoded
+from tickerstorm.state.records import Stream, decoded
 from tickerstorm.store import Store, open_store
 from tickerstorm.store.base import START
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import redis
 
-from tickerstorm.state import shard_of
+from tickerstorm.state.keys import shard_of
 from tickerstorm.store.redis_keys import Keys
 from tools.redis_cluster import RedisCluster
 from tools.rig import Rig

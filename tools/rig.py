@@ -20,7 +20,7 @@ from thriftpy2.transport import TFramedTransportFactory
 from tests.support import RedisServer
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.settings import Settings
-from tickerstorm.state import SHARDS
+from tickerstorm.state.keys import SHARDS
 from tickerstorm.store import Store, open_store
 from tools.cluster import NIMBUS_PORT, Cluster
 from tools.install import CHECKOUT, install_storm, install_virtualenv, run

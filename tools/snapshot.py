@@ -8,7 +8,7 @@ import msgspec
 from tickerstorm.queries.history import bars
 from tickerstorm.signals import events, rows, samples, sums, tail
 from tickerstorm.signals.cells import Series
-from tickerstorm.state import SCORED
+from tickerstorm.state.records import SCORED
 from tickerstorm.store import Store
 from tickerstorm.store.base import STREAM_CAPS
 from tickerstorm.times import DAY_MS, LAST_DAY

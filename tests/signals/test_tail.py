@@ -4,7 +4,7 @@ from tests.market import ALWAYS, post
 from tickerstorm.commit.owner import CHECKPOINTS_AT_A_TIME
 from tickerstorm.queries import topics
 from tickerstorm.signals import sums, tail
-from tickerstorm.state import Span
+from tickerstorm.state.records import Span
 
 
 def commit(market, posts):

@@ -17,7 +17,7 @@ from tickerstorm import Alert, Gap, TickerstormError, subscribe
 from tickerstorm.client import Feed
 from tickerstorm.commit.owner import Owner
 from tickerstorm.errors import StoreRefused
-from tickerstorm.state import key_of, shard_of
+from tickerstorm.state.keys import key_of, shard_of
 from tickerstorm.store import base
 from tickerstorm.store.redis_keys import Keys
 

@@ -15,7 +15,7 @@ from tickerstorm import Alert, Gap, Update
 from tickerstorm.client import Feed
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.settings import AlertRule
-from tickerstorm.state import shard_of
+from tickerstorm.state.keys import shard_of
 from tickerstorm.store.redis_keys import Keys
 from tickerstorm.store.redis_public import Relay
 from tools.redis_cluster import RedisCluster

@@ -7,7 +7,7 @@ from stormkit.plan import JAR, Plan
 from stormkit.submit import make_plan, without_password
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
-from tickerstorm.state import SHARDS
+from tickerstorm.state.keys import SHARDS
 from tools.pin import PINS, name_of, worker_requirements
 
 

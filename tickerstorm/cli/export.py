@@ -21,7 +21,7 @@ from tickerstorm.queries.lookup import stored_period
 from tickerstorm.settings import Settings
 from tickerstorm.signals import rows
 from tickerstorm.signals.ranking import reader_now
-from tickerstorm.state import FULL_WEIGHT, Header
+from tickerstorm.state.records import FULL_WEIGHT, Header
 from tickerstorm.store import Store, open_store
 from tickerstorm.times import from_ms, to_ms
 

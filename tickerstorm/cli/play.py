@@ -25,7 +25,7 @@ from tickerstorm.settings import Settings
 from tickerstorm.sources.base import Source
 from tickerstorm.sources.catalogue import mode_of, open_source, open_sources, source_names
 from tickerstorm.sources.files import FileSource
-from tickerstorm.state import SCORED
+from tickerstorm.state.records import SCORED
 from tickerstorm.store import Store, open_store, store_or_throwaway
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.queries import health
 from tickerstorm.records import DeadLetter, Heartbeat
 from tickerstorm.settings import Settings
-from tickerstorm.state import decoded
+from tickerstorm.state.records import decoded
 from tickerstorm.store import open_store
 from tickerstorm.terminal import printable
 

@@ -8,7 +8,7 @@ import msgspec
 from tickerstorm.commit.batch import DEAD_LETTER, Entries, Scored, ScoredBatch
 from tickerstorm.commit.writer import Writer
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.state import DAYS_WITH_POSTS, FATES, SCORED, UNKNOWN_CASHTAGS, Bid, Claim, Header, KeptText
+from tickerstorm.state.records import DAYS_WITH_POSTS, FATES, SCORED, UNKNOWN_CASHTAGS, Bid, Claim, Header, KeptText
 from tickerstorm.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from tickerstorm.signals.company import CompanyState
 from tickerstorm.signals.head import head_in
 from tickerstorm.signals.timeline import MEMORY_MS, Timeline
-from tickerstorm.state import JournalEntry, shard_of
+from tickerstorm.state.keys import shard_of
+from tickerstorm.state.records import JournalEntry
 from tickerstorm.store import Store
 
 COMPANY_ROWS = 10_000

@@ -22,7 +22,8 @@ from tickerstorm.signals.baseline import KEPT_H
 from tickerstorm.signals.company import CELLS_OF_AN_HOUR, Circumstances
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.head import digest, head_in
-from tickerstorm.state import SHARDS, Commit, Entry, Fence, Header, JournalEntry, key_of, shard_of
+from tickerstorm.state.keys import SHARDS, key_of, shard_of
+from tickerstorm.state.records import Commit, Entry, Fence, Header, JournalEntry
 from tickerstorm.times import HOUR_MS
 
 CHECKPOINTS_AT_A_TIME = 64

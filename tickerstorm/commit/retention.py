@@ -10,7 +10,8 @@ from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, events, rows, samples, sums
 from tickerstorm.signals.baseline import KEPT_H
 from tickerstorm.signals.head import head_in
-from tickerstorm.state import DAYS_WITH_POSTS, UNKNOWN_CASHTAGS, Header, Span, just_after, key_of
+from tickerstorm.state.keys import just_after, key_of
+from tickerstorm.state.records import DAYS_WITH_POSTS, UNKNOWN_CASHTAGS, Header, Span
 from tickerstorm.store import Store
 from tickerstorm.times import DAY_MS, HOUR_MS
 

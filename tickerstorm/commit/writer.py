@@ -12,7 +12,7 @@ from tickerstorm.records import Alert, Mode
 from tickerstorm.settings import Settings
 from tickerstorm.signals.alerts import Kept
 from tickerstorm.signals.head import digest
-from tickerstorm.state import Header, WriterSettings
+from tickerstorm.state.records import Header, WriterSettings
 from tickerstorm.store import Store
 from tickerstorm.store.base import new_epoch
 

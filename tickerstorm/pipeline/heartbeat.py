@@ -10,7 +10,7 @@ from tickerstorm.commit.batch import DEAD_LETTER, MALFORMED
 from tickerstorm.commit.writer import Writer
 from tickerstorm.records import Alert, Heartbeat, SourceHealth
 from tickerstorm.sources.base import Source
-from tickerstorm.state import SCORED
+from tickerstorm.state.records import SCORED
 from tickerstorm.times import from_ms
 
 LOST_AFTER_S = 60.0

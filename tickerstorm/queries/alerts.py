@@ -8,7 +8,7 @@ from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import Alert
 from tickerstorm.settings import AlertRule
 from tickerstorm.signals.alerts import SERIES, Kept
-from tickerstorm.state import decoded
+from tickerstorm.state.records import decoded
 from tickerstorm.store import Store
 
 kept_alert = msgspec.json.Decoder(Kept)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Heartbeat, Mode
 from tickerstorm.signals.ranking import reader_now
-from tickerstorm.state import UNKNOWN_CASHTAGS
+from tickerstorm.state.records import UNKNOWN_CASHTAGS
 from tickerstorm.store import Store
 
 SILENT_AFTER_S = 15

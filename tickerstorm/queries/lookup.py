@@ -7,7 +7,7 @@ import msgspec
 from tickerstorm.companies.loading import id_among
 from tickerstorm.parsing.periods import period
 from tickerstorm.settings import Settings
-from tickerstorm.state import WriterSettings, decoded
+from tickerstorm.state.records import WriterSettings, decoded
 from tickerstorm.store import Store
 
 History = Literal["posts", "topics", "events", "alerts", "minute", "hour", "day"]

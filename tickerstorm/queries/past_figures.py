@@ -16,7 +16,7 @@ from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.head import Scoring, head_in
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, HOURS, Sums, step_and_source
-from tickerstorm.state import time_of
+from tickerstorm.state.keys import time_of
 from tickerstorm.store import Store
 from tickerstorm.times import HOUR_MS
 

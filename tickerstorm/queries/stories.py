@@ -13,7 +13,8 @@ from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, rows, stories
 from tickerstorm.signals.head import head_in
 from tickerstorm.signals.stories import Summary
-from tickerstorm.state import FULL_WEIGHT, Span, decoded, just_after, key_of
+from tickerstorm.state.keys import just_after, key_of
+from tickerstorm.state.records import FULL_WEIGHT, Span, decoded
 from tickerstorm.store import Store
 from tickerstorm.times import HOUR_MS, from_ms, to_ms
 

@@ -16,7 +16,8 @@ from tickerstorm.settings import AlertRule, Settings
 from tickerstorm.signals import events, rows, stories
 from tickerstorm.signals.baseline import Figures
 from tickerstorm.signals.head import Fired, Head
-from tickerstorm.state import Row, Write, key_of
+from tickerstorm.state.keys import key_of
+from tickerstorm.state.records import Row, Write
 from tickerstorm.times import from_ms, to_ms
 
 SERIES = "alerts"

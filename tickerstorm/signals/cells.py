@@ -9,7 +9,9 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from tickerstorm.state import END, Cell, CellReader, Span, Write, decoded, just_after, key_of, name_of, time_of
+from tickerstorm.state.keys import END, just_after, key_of, name_of, time_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import Cell, Span, Write, decoded
 
 T = TypeVar("T")
 

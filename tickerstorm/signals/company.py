@@ -16,7 +16,9 @@ from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.head import NEVER_MS, Head, Scoring
 from tickerstorm.signals.sums import CONSUMER, COUNTED, HOURS, Talk
 from tickerstorm.signals.timeline import Timeline
-from tickerstorm.state import END, CellReader, Commit, Entry, Row, Span, Write, key_of, time_of
+from tickerstorm.state.keys import END, key_of, time_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import Commit, Entry, Row, Span, Write
 from tickerstorm.times import DAY_MS, HOUR_MS, from_ms
 
 CELLS_OF_AN_HOUR = 6

@@ -13,7 +13,9 @@ from msgspec import Struct
 from tickerstorm.records import FILINGS, Event, Mode
 from tickerstorm.signals.cells import Cells, Series, series_of
 from tickerstorm.signals.samples import LEAST_WEIGHT
-from tickerstorm.state import CellReader, Row, key_of, name_of
+from tickerstorm.state.keys import key_of, name_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import Row
 from tickerstorm.times import DAY_MS, HOUR_MS, from_ms
 
 SILENCE_H = 24

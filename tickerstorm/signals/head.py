@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tickerstorm.signals.baseline import Figures
 from tickerstorm.signals.timeline import Unsettled
-from tickerstorm.state import decoded
+from tickerstorm.state.records import decoded
 from tickerstorm.times import HOUR_MS
 
 NEVER_MS = -(1 << 47)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from tickerstorm.records import Update
-from tickerstorm.state import Header
+from tickerstorm.state.records import Header
 from tickerstorm.times import from_ms
 
 

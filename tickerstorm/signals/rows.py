@@ -9,7 +9,9 @@ from zlib import crc32
 import msgspec
 
 from tickerstorm.settings import MOST_WEIGHT
-from tickerstorm.state import FULL_WEIGHT, Cell, CellReader, Row, Span, decoded, key_of
+from tickerstorm.state.keys import key_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import FULL_WEIGHT, Cell, Row, Span, decoded
 
 SERIES = "rows"
 

@@ -12,7 +12,8 @@ from zlib import crc32
 from msgspec import Struct
 
 from tickerstorm.signals.cells import Cells, Series, series_of
-from tickerstorm.state import FULL_WEIGHT, Cell, Row, time_of
+from tickerstorm.state.keys import time_of
+from tickerstorm.state.records import FULL_WEIGHT, Cell, Row
 from tickerstorm.times import DAY_MS, HOUR_MS
 
 SEPARATOR = "|"

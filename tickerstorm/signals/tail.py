@@ -13,7 +13,9 @@ from msgspec import Struct
 
 from tickerstorm.signals import authors, samples, sums
 from tickerstorm.signals.cells import Cells, Series
-from tickerstorm.state import Cell, CellReader, Row, Span, Write, decoded, key_of, time_of
+from tickerstorm.state.keys import key_of, time_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import Cell, Row, Span, Write, decoded
 from tickerstorm.times import DAY_MS, LAST_DAY
 
 SERIES = "tail"

@@ -15,7 +15,9 @@ from tickerstorm.records import NEWS
 from tickerstorm.signals import rows
 from tickerstorm.signals.groups import Groups
 from tickerstorm.signals.weights import POSTS_BY_AN_AUTHOR, weights
-from tickerstorm.state import END, FULL_WEIGHT, CellReader, Row, Span, key_of, time_of
+from tickerstorm.state.keys import END, key_of, time_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import FULL_WEIGHT, Row, Span
 from tickerstorm.text.likeness import ALIKE, bands, likenesses
 from tickerstorm.times import DAY_MS
 

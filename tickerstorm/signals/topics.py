@@ -13,7 +13,9 @@ from tickerstorm.signals import samples, tail
 from tickerstorm.signals.cells import Cells
 from tickerstorm.signals.samples import DAILY, HOURLY, SEPARATOR, Sampled, Weighed
 from tickerstorm.signals.tfidf import RAREST_COMPLAINT, RAREST_SHARE, Ranked, rank
-from tickerstorm.state import Cell, CellReader, Span, key_of, time_of
+from tickerstorm.state.keys import key_of, time_of
+from tickerstorm.state.reader import CellReader
+from tickerstorm.state.records import Cell, Span
 from tickerstorm.text.topics.terms import COMPANY, spelt, unaccented
 from tickerstorm.text.topics.vocabulary import Vocabulary, load_vocabulary
 from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY

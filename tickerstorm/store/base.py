@@ -13,7 +13,8 @@ import msgspec
 
 from tickerstorm.errors import StoreDamaged, TickerstormError
 from tickerstorm.records import Heartbeat, Mode, Update
-from tickerstorm.state import (
+from tickerstorm.state.keys import just_after, key_of
+from tickerstorm.state.records import (
     FATES,
     FORMAT,
     Bid,
@@ -28,8 +29,6 @@ from tickerstorm.state import (
     Stream,
     Write,
     decoded,
-    just_after,
-    key_of,
 )
 from tickerstorm.store.format1 import Format1
 from tickerstorm.store.migration import MIGRATING, migrate

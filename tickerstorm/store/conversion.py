@@ -14,7 +14,8 @@ from tickerstorm.signals.baseline import Figures
 from tickerstorm.signals.head import NEVER_MS, Fired, Head, Scoring, digest
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, RECENCY_UNIT, Parts, Sums, part_name
 from tickerstorm.signals.timeline import new_story
-from tickerstorm.state import FULL_WEIGHT, Row, Write, decoded, key_of
+from tickerstorm.state.keys import key_of
+from tickerstorm.state.records import FULL_WEIGHT, Row, Write, decoded
 from tickerstorm.times import DAY_MS, HOUR_MS, MINUTE_MS, to_ms
 
 KINDS = ("rows", "minute", "hour", "day", "topics", "topic-days", "events", "announced")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Protocol
 
-from tickerstorm.state import KeptText
+from tickerstorm.state.records import KeptText
 from tickerstorm.times import DAY_MS
 
 if TYPE_CHECKING:

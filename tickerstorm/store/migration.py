@@ -19,7 +19,8 @@ from tickerstorm.errors import StoreDamaged, StoreUnavailable, TickerstormError
 from tickerstorm.records import Alert
 from tickerstorm.signals.alerts import Kept
 from tickerstorm.signals.head import digest
-from tickerstorm.state import (
+from tickerstorm.state.keys import shard_of
+from tickerstorm.state.records import (
     DAYS_WITH_POSTS,
     FATES,
     FORMAT,
@@ -31,7 +32,6 @@ from tickerstorm.state import (
     KeptText,
     Write,
     decoded,
-    shard_of,
 )
 from tickerstorm.store.conversion import KINDS, Conversion
 from tickerstorm.store.format1 import Format1

@@ -13,11 +13,10 @@ import msgspec
 from tickerstorm.errors import StoreDamaged
 from tickerstorm.records import Heartbeat
 from tickerstorm.settings import Settings
-from tickerstorm.state import (
+from tickerstorm.state.keys import SHARDS, TIME_BYTES, key_of, shard_of
+from tickerstorm.state.records import (
     FATES,
     SCORED,
-    SHARDS,
-    TIME_BYTES,
     Bid,
     Cell,
     Claim,
@@ -28,8 +27,6 @@ from tickerstorm.state import (
     Span,
     Stream,
     Write,
-    key_of,
-    shard_of,
 )
 from tickerstorm.store import base
 from tickerstorm.store.base import PAGE, Counters, Store, claim_in, fence_in, journal_entry_in

@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from tickerstorm.state import END, Commit, Write, just_after
+from tickerstorm.state.keys import END, just_after
+from tickerstorm.state.records import Commit, Write
 from tickerstorm.store import base
 from tickerstorm.store.redis_client import Command, RedisClient, listed, step
 from tickerstorm.store.redis_keys import Keys

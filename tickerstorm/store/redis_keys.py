@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from tickerstorm.state import SHARDS, shard_of
+from tickerstorm.state.keys import SHARDS, shard_of
 
 
 class Keys:

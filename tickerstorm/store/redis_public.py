@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from tickerstorm.errors import StoreRolledBack
-from tickerstorm.state import Commit, Fence, Stream, decoded
+from tickerstorm.state.records import Commit, Fence, Stream, decoded
 from tickerstorm.store.base import STREAM_CAPS
 from tickerstorm.store.redis_client import Command, RedisClient, listed, step
 from tickerstorm.store.redis_keys import Keys

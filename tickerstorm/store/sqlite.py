@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from tickerstorm.state import (
+from tickerstorm.state.records import (
     FATES,
     SCORED,
     Bid,

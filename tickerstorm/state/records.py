@@ -1,8 +1,6 @@
 """The records that a store holds. Changing how one is encoded changes `FORMAT`."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple, Protocol, TypeVar
-from zlib import crc32
+from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -10,13 +8,11 @@ from msgspec import Struct
 from tickerstorm.errors import StoreDamaged
 from tickerstorm.records import Kind, Label, Mode, Network, Update, Via, Word
 from tickerstorm.settings import AlertRule
+from tickerstorm.state.keys import END
 
 T = TypeVar("T")
 
 FORMAT = 2
-
-SHARDS = 16
-"""Companies and posts are dealt to this many shards, so a Redis Cluster can use up to this many primaries."""
 
 Stream = Literal["updates", "alerts", "events", "dead-letters"]
 
@@ -28,36 +24,6 @@ FATES, DAYS_WITH_POSTS, UNKNOWN_CASHTAGS = "fates", "days", "cashtags"
 
 SCORED = "scored"
 """The fate of a post that is stored."""
-
-TIME_BYTES = 7
-_BEFORE_YEAR_1 = 1 << 48
-
-
-def shard_of(name: str) -> int:
-    """The shard of a company, or of a post's id."""
-    return crc32(name.encode()) % SHARDS
-
-
-def key_of(time_ms: int, name: str = "") -> bytes:
-    """A cell's place in its series. Keys sort by time and then by name, and end at the first zero after the time."""
-    return (time_ms + _BEFORE_YEAR_1).to_bytes(TIME_BYTES) + name.encode().replace(b"\0", b"\1") + b"\0"
-
-
-def time_of(key: bytes) -> int:
-    return int.from_bytes(key[:TIME_BYTES]) - _BEFORE_YEAR_1
-
-
-def name_of(key: bytes) -> str:
-    return key[TIME_BYTES:-1].decode()
-
-
-def just_after(key: bytes) -> bytes:
-    """A bound above this key, and below every later one."""
-    return key[:-1] + b"\1"
-
-
-END = b"\xff"
-"""A bound above every key."""
 
 
 def decoded(decoder: msgspec.json.Decoder[T] | msgspec.msgpack.Decoder[T], data: bytes | str) -> T:
@@ -241,21 +207,3 @@ class Commit(Struct):
     messages: list[tuple[Stream, bytes]] = []
     announced: bool = True
     """Whether the updates are news, as they are unless a store is being migrated."""
-
-
-class CellReader(Protocol):
-    """The part of a store that history is read from."""
-
-    def companies(self) -> list[str]:
-        """The companies that have had a post, in order."""
-
-    def pages(self, spans: Sequence[Span], limit: int, reverse: bool = False) -> list[list[Cell]]:
-        """The first cells of each span, or the last ones from the end."""
-
-    def walk(self, span: Span, reverse: bool = False, page: int = ...) -> Iterator[Cell]:
-        """Every cell of a span, read a page at a time."""
-
-    def scan(
-        self, series: str, company: str | None, first_ms: int, last_ms: int, reverse: bool = False, page: int = ...
-    ) -> Iterator[Cell]:
-        """The cells of one company or all, in the order of time. Both ends are included."""

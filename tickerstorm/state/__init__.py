@@ -1,0 +1,1 @@
+"""What a store holds, whichever store it is."""
