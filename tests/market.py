@@ -12,10 +12,9 @@ from tickerstorm.commit.batch import Scored, ScoredBatch, Tally
 from tickerstorm.commit.owner import Owner
 from tickerstorm.commit.retention import tidy
 from tickerstorm.commit.writer import Writer
-from tickerstorm.queries import history
+from tickerstorm.queries import history, stored_rows
 from tickerstorm.records import Alert
 from tickerstorm.settings import Settings
-from tickerstorm.signals import rows
 from tickerstorm.state.records import FULL_WEIGHT, Entry, Row, Text
 from tickerstorm.store import open_store
 from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY, to_ms
@@ -79,7 +78,7 @@ class Market:
         return list(history.bars(self.store, company, interval, **options))
 
     def rows(self, company=None):
-        return [row for _, row in rows.between(self.store, company, *ALWAYS)]
+        return [row for _, row in stored_rows.between(self.store, company, *ALWAYS)]
 
     def figures(self):
         """All that must not depend on order: the board without `seq` and `epoch`, and every bar."""

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from tickerstorm.queries import stored_rows, tails
 from tickerstorm.queries.history import bars
-from tickerstorm.signals import events, rows, samples, sums, tail
-from tickerstorm.signals.cells import Series
+from tickerstorm.signals import events, samples, sums
+from tickerstorm.state.cells import Series
 from tickerstorm.state.records import SCORED
 from tickerstorm.store import Store
 from tickerstorm.store.base import STREAM_CAPS
@@ -37,7 +38,7 @@ class Snapshot:
             "board": {update.company: msgspec.structs.replace(update, epoch="", seq=0) for update in board},
             "history": _cells(store, sums.MINUTES, sums.HOURS, sums.DAYS),
             "topics": _cells(store, samples.HOURLY, samples.DAILY, events.SERIES),
-            "rows": {(company, row.post_id): row for company, row in rows.between(store, None, *ALWAYS)},
+            "rows": {(company, row.post_id): row for company, row in stored_rows.between(store, None, *ALWAYS)},
         }
 
     def against(self, reference: "Snapshot", in_one_epoch: bool = True) -> Verdict:
@@ -66,6 +67,6 @@ def _cells(store: Store, *kinds: Series[Any]) -> dict[Any, Any]:
         (kind.name, cell.company, cell.key): kind.decode(cell.value)
         for kind in kinds
         for cell in (
-            store.scan(kind.name, None, *ALWAYS) if kind is events.SERIES else tail.scan(store, kind, None, *ALWAYS)
+            store.scan(kind.name, None, *ALWAYS) if kind is events.SERIES else tails.scan(store, kind, None, *ALWAYS)
         )
     }

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from tickerstorm.backtest.market import Listing, Market
 from tickerstorm.backtest.table import CompanyDay
+from tickerstorm.queries import stored_rows
 from tickerstorm.queries.past_figures import PastFigures, closing_at
-from tickerstorm.signals import rows
 from tickerstorm.store import Store
 from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY
 
@@ -32,7 +32,7 @@ def _signals(
     ends = closing_at(listing.closes_ms)
     sessions = {ends(close_ms - HOUR_MS): session for session, close_ms in enumerate(listing.closes_ms)}
     closing = {standing.at_ms: standing.figures for standing in past.of(company, ends, *_ALWAYS)}
-    counted = (row for _, row in rows.between(store, company, *_ALWAYS) if row.kind_weight)
+    counted = (row for _, row in stored_rows.between(store, company, *_ALWAYS) if row.kind_weight)
     for end_ms, members in groupby(counted, key=lambda row: ends(row.time_ms)):
         own = list(members)
         if end_ms in closing and (weight := sum(row.weight for row in own)):

@@ -15,11 +15,10 @@ from tickerstorm.cli.table_file import is_parquet, write_table
 from tickerstorm.companies import calendars, tickers
 from tickerstorm.errors import TickerstormError
 from tickerstorm.figures import Place, figures_in
-from tickerstorm.queries import history, past_figures
+from tickerstorm.queries import history, past_figures, stored_rows
 from tickerstorm.queries.alerts import alerts_between
 from tickerstorm.queries.lookup import stored_period
 from tickerstorm.settings import Settings
-from tickerstorm.signals import rows
 from tickerstorm.signals.ranking import reader_now
 from tickerstorm.state.records import FULL_WEIGHT, Header
 from tickerstorm.store import Store, open_store
@@ -107,7 +106,7 @@ def _records(store: Store, header: Header, what: str, interval: Any, since_ms: i
         for bar in history.bars(store, None, interval, since_ms, until_ms):
             yield bar, {"mode": header.mode}
     elif what == "mentions":
-        for company, row in rows.between(store, None, since_ms, until_ms):
+        for company, row in stored_rows.between(store, None, since_ms, until_ms):
             weight = row.weight / FULL_WEIGHT
             yield row, {"company": company, "created_at": from_ms(row.time_ms), "weight": weight, "mode": header.mode}
     elif what == "alerts":

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from tickerstorm.signals.company import CompanyState
+from tickerstorm.commit import timelines
+from tickerstorm.commit.company import CompanyState
 from tickerstorm.signals.head import head_in
 from tickerstorm.signals.timeline import MEMORY_MS, Timeline
 from tickerstorm.state.keys import shard_of
@@ -37,7 +38,7 @@ class HeldCompanies:
         heads = self._store.heads(missing) if missing else {}
         for company in missing:
             timeline, from_ms = self._timelines.pop(company, (None, 0))
-            kept = timeline if timeline and timeline.reread(self._store, company, from_ms) else None
+            kept = timelines.caught_up(self._store, company, timeline, from_ms) if timeline else None
             self._states[company] = CompanyState(self._store, company, head_in(heads.get(company)), kept)
 
     def note(self, entry: JournalEntry) -> None:

@@ -13,13 +13,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 
+from tickerstorm.commit.company import CELLS_OF_AN_HOUR, Circumstances
 from tickerstorm.commit.held import HeldCompanies
 from tickerstorm.commit.writer import Writer
 from tickerstorm.companies import load_registry
 from tickerstorm.errors import StoreRolledBack
 from tickerstorm.signals.alerts import rules_by_company
 from tickerstorm.signals.baseline import KEPT_H
-from tickerstorm.signals.company import CELLS_OF_AN_HOUR, Circumstances
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.head import digest, head_in
 from tickerstorm.state.keys import SHARDS, key_of, shard_of

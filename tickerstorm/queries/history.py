@@ -7,9 +7,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tickerstorm.queries import tails
 from tickerstorm.queries.lookup import kept_since
 from tickerstorm.records import Bar
-from tickerstorm.signals import sums, tail
+from tickerstorm.signals import sums
 from tickerstorm.signals.sums import CONSUMER, COUNTED, Sums, step_and_source
 from tickerstorm.state.keys import time_of
 from tickerstorm.state.records import FULL_WEIGHT
@@ -69,7 +70,7 @@ def by_source(store: Store, company: str, since_ms: int, until_ms: int) -> list[
 
 def _parts(store: Store, company: str | None, interval: Interval, since_ms: int, until_ms: int) -> Iterator[_Part]:
     (series, cell_ms), span_ms = _SERIES[interval], SPAN_MS[interval]
-    cells = tail.scan(store, series, company, since_ms - since_ms % cell_ms, until_ms)
+    cells = tails.scan(store, series, company, since_ms - since_ms % cell_ms, until_ms)
     for key, together in groupby(cells, key=lambda cell: cell.key):
         found = []
         for cell in together:

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from tickerstorm.queries import stored_rows, tails
 from tickerstorm.queries.lookup import kept_since, writer_settings
 from tickerstorm.settings import Settings
-from tickerstorm.signals import rows, sums, tail
+from tickerstorm.signals import sums
 from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.head import Scoring, head_in
@@ -72,7 +73,7 @@ class PastFigures:
                 yield standing
 
     def _half_hours(self, company: str, first_ms: int, last_ms: int) -> Iterator[_Piece]:
-        for cell in tail.scan(self._store, HOURS, company, first_ms, last_ms):
+        for cell in tails.scan(self._store, HOURS, company, first_ms, last_ms):
             parts = [
                 (step_and_source(name)[0], part)
                 for name, part in HOURS.decode(cell.value).items()
@@ -83,7 +84,7 @@ class PastFigures:
                 yield time_of(cell.key) + whole.last_ms, whole
 
     def _rows(self, company: str, scorings: Sequence[Scoring], first_ms: int, last_ms: int) -> Iterator[_Piece]:
-        for _, row in rows.between(self._store, company, first_ms, last_ms) if first_ms <= last_ms else ():
+        for _, row in stored_rows.between(self._store, company, first_ms, last_ms) if first_ms <= last_ms else ():
             if row.kind_weight:
                 sums.add_to([own := Sums()], row, COUNTED, 1, _at(scorings, row.time_ms).half_life_s)
                 yield row.time_ms, own

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from tickerstorm.errors import TickerstormError
+from tickerstorm.queries import stored_rows
 from tickerstorm.records import Kind, Label, Network, Via, Word
 from tickerstorm.settings import Settings
 from tickerstorm.signals import events, rows
@@ -98,7 +99,7 @@ def find(
 
     `one_per_story` keeps the strongest post of each story, and does not apply to the order `newest`.
     """
-    span = rows.span_of(company, since_ms, until_ms)
+    span = stored_rows.span_of(company, since_ms, until_ms)
     try:
         skipped = int(after or 0) if order != "newest" else 0
         if after and order == "newest":
@@ -108,7 +109,7 @@ def find(
     read: list[Row] = []
 
     def reading() -> Iterator[Row]:
-        for row in rows.newest(store, span, ROWS_READ, 200 if order == "newest" and not wanted.search else 1000):
+        for row in stored_rows.newest(store, span, ROWS_READ, 200 if order == "newest" and not wanted.search else 1000):
             read.append(row)
             yield row
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from tickerstorm.queries import posts
+from tickerstorm.queries import posts, stored_rows
 from tickerstorm.queries.alerts import kept_alert
 from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import Alert, Network, Update
@@ -52,8 +52,8 @@ def weightiest(
     most_rows: int | None = None,
 ) -> list[Story]:
     """With `most_rows`, only that many of the period's newest posts are read."""
-    span = rows.span_of(company, since_ms, until_ms)
-    found = rows.newest(store, span, most_rows) if store.header() else ()
+    span = stored_rows.span_of(company, since_ms, until_ms)
+    found = stored_rows.newest(store, span, most_rows) if store.header() else ()
     return list(filter(None, _told(store, stories.weightiest(found, offset + limit)[offset:])))
 
 
@@ -83,7 +83,7 @@ def _leading(store: Store, updates: Sequence[Update]) -> dict[str, Summary | Non
         head = head_in(heads.get(update.company))
         now_ms = head.counted_ms if head.counted else head.as_of_ms
         opens_ms = (now_ms // HOUR_MS - settings.window_h + 1) * HOUR_MS
-        spans.append(rows.span_of(update.company, opens_ms, now_ms))
+        spans.append(stored_rows.span_of(update.company, opens_ms, now_ms))
     found = {}
     for update, page in zip(updates, store.pages(spans, _ROWS_FOR_A_MOVER, reverse=True), strict=True):
         move = update.change or update.score

@@ -6,11 +6,12 @@ from msgspec import Struct
 
 from tickerstorm.companies import Registry, load_registry
 from tickerstorm.errors import TickerstormError
+from tickerstorm.queries import events as event_queries
 from tickerstorm.queries import posts as kept_posts
+from tickerstorm.queries import terms as term_queries
 from tickerstorm.queries.lookup import kept_since
 from tickerstorm.records import Event
 from tickerstorm.settings import Settings
-from tickerstorm.signals import events as event_signals
 from tickerstorm.signals import topics as topic_signals
 from tickerstorm.signals.head import NEVER_MS
 from tickerstorm.signals.tfidf import Ranked
@@ -56,7 +57,7 @@ def topics(
     vocabulary = Vocabulary() if raw else load_vocabulary(settings)
     names = frozenset() if raw else topic_signals.own_names(load_registry(settings).get(company), company)
     return _topics(
-        store, topic_signals.about(store, vocabulary, company, names, _kept(store, since_ms, until_ms), limit, negative)
+        store, term_queries.about(store, vocabulary, company, names, _kept(store, since_ms, until_ms), limit, negative)
     )
 
 
@@ -75,7 +76,7 @@ def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms
         if company is None:
             return None
         names = topic_signals.own_names(registry.get(company), company)
-        return topic_signals.about(store, vocabulary, company, names, period, limit + SPARE_TERMS, companies=True)
+        return term_queries.about(store, vocabulary, company, names, period, limit + SPARE_TERMS, companies=True)
 
     # CAT and $cat are Caterpillar, while cat is a word for as long as some post has it.
     ticker = [word, registry.by_ticker(word)]
@@ -86,7 +87,7 @@ def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms
         listed = registry.get(ticker[1] or "")
         ranked = of_company(ticker) if listed and "bare" in listed.tags else None
     if ranked is None:
-        ranked = topic_signals.along_with(store, vocabulary, term, period, limit + SPARE_TERMS)
+        ranked = term_queries.along_with(store, vocabulary, term, period, limit + SPARE_TERMS)
     return _topics(store, _companies_once(registry, ranked or of_company(ticker) or [])[:limit])
 
 
@@ -96,7 +97,7 @@ def events(store: Store, settings: Settings, company: str | None, since_ms: int,
     if header is None:
         return []
     kept_ms = kept_since(store).get("events", NEVER_MS)
-    return event_signals.between(
+    return event_queries.between(
         store, company, (since_ms, until_ms), kept_ms, load_registry(settings).name, header.mode
     )
 
@@ -105,7 +106,7 @@ def synonyms(
     store: Store, settings: Settings, company: str | None, since_ms: int, until_ms: int, similarity: float = 0.9
 ) -> list[tuple[str, str]]:
     """Pairs of a leading word and a synonym for a person to review, beyond those of the synonyms file in force."""
-    counts = topic_signals.word_counts(store, load_vocabulary(settings), company, _kept(store, since_ms, until_ms))
+    counts = term_queries.word_counts(store, load_vocabulary(settings), company, _kept(store, since_ms, until_ms))
     by_frequency = sorted(counts, key=lambda word: (-counts[word], len(word), word))
     return suggest_synonyms(by_frequency[:WORDS_COMPARED], similarity)
 

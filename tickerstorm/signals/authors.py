@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.signals.cells import Cells, Series
+from tickerstorm.state.cells import Cells, Series
 from tickerstorm.state.records import Row
 from tickerstorm.times import HOUR_MS
 

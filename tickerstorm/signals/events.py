@@ -11,10 +11,8 @@ from hashlib import blake2b
 from msgspec import Struct
 
 from tickerstorm.records import FILINGS, Event, Mode
-from tickerstorm.signals.cells import Cells, Series, series_of
 from tickerstorm.signals.samples import LEAST_WEIGHT
-from tickerstorm.state.keys import key_of, name_of
-from tickerstorm.state.reader import CellReader
+from tickerstorm.state.cells import Cells, Series, series_of
 from tickerstorm.state.records import Row
 from tickerstorm.times import DAY_MS, HOUR_MS, from_ms
 
@@ -24,8 +22,6 @@ BUILD_UP_H = 6
 
 SURGE_MENTIONS = 5
 POSTS_IN_AN_EVENT = 5
-FOLLOWED_DAYS = 7
-"""How far outside a period its events are followed."""
 
 LEADING_SHARE = 0.1
 
@@ -66,37 +62,10 @@ def add(cells: Cells, company: str, new: Sequence[Row], company_name: Callable[[
         for other in range(day - 2, day + 2):
             hours |= cells.get(SERIES, other * DAY_MS, kind)
         touched = {row.time_ms // HOUR_MS for row in rows}
-        for run in _runs(hours):
+        for run in hours_by_event(hours):
             if run[0] in touched and _is_news(cells, kind, run):
-                told.append(_event(company, company_name(company), kind, mode, [hours[hour] for hour in run]))
+                told.append(event_of(company, company_name(company), kind, mode, [hours[hour] for hour in run]))
     return told
-
-
-def between(
-    store: CellReader,
-    company: str | None,
-    period: tuple[int, int],
-    kept_from_ms: int,
-    company_name: Callable[[str], str],
-    mode: Mode,
-) -> list[Event]:
-    """The events of one company or all that overlap a period, the newest first."""
-    since_ms, until_ms = period
-    first_ms = max(kept_from_ms, (since_ms // DAY_MS - FOLLOWED_DAYS) * DAY_MS)
-    cells = list(store.scan(SERIES.name, company, first_ms, until_ms + FOLLOWED_DAYS * DAY_MS))
-    # An event that overlaps the period has posts in it, or on both sides with no day of silence between them.
-    low, high = key_of((since_ms // DAY_MS - 1) * DAY_MS), key_of(until_ms + 2 * DAY_MS)
-    tallies: dict[tuple[str, str], Hours] = {(c.company, name_of(c.key)): {} for c in cells if low <= c.key < high}
-    for cell in cells:
-        if (hours := tallies.get((cell.company, name_of(cell.key)))) is not None:
-            hours |= SERIES.decode(cell.value)
-    found = [
-        _event(owner, company_name(owner), kind, mode, [hours[hour] for hour in run])
-        for (owner, kind), hours in tallies.items()
-        for run in _runs(hours)
-        if hours[run[0]].first_ms <= until_ms and hours[run[-1]].last_ms >= since_ms
-    ]
-    return sorted(found, key=lambda event: (event.first_seen, event.id), reverse=True)
 
 
 def leading(recent: Sequence[Row]) -> str | None:
@@ -133,7 +102,7 @@ def _count(hours: Hours, rows: Sequence[Row]) -> None:
         told.posts = sorted([*told.posts, (row.time_ms, row.post_id)])[:POSTS_IN_AN_EVENT]
 
 
-def _runs(hours: Hours) -> Iterator[list[int]]:
+def hours_by_event(hours: Hours) -> Iterator[list[int]]:
     """The hours of each event."""
     run: list[int] = []
     for hour in sorted(hours):
@@ -168,7 +137,7 @@ def _is_news(cells: Cells, kind: str, run: Sequence[int]) -> bool:
     return True
 
 
-def _event(company: str, name: str, kind: str, mode: Mode, tallies: Sequence[Told]) -> Event:
+def event_of(company: str, name: str, kind: str, mode: Mode, tallies: Sequence[Told]) -> Event:
     identity = f"{company} {kind} {tallies[0].first_ms // HOUR_MS}"
     return Event(
         id=blake2b(identity.encode(), digest_size=8).hexdigest(),

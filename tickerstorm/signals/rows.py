@@ -9,9 +9,7 @@ from zlib import crc32
 import msgspec
 
 from tickerstorm.settings import MOST_WEIGHT
-from tickerstorm.state.keys import key_of
-from tickerstorm.state.reader import CellReader
-from tickerstorm.state.records import FULL_WEIGHT, Cell, Row, Span, decoded
+from tickerstorm.state.records import FULL_WEIGHT, Cell, Row, decoded
 
 SERIES = "rows"
 
@@ -21,30 +19,10 @@ _MOST_FORCE = 3 * MOST_WEIGHT * FULL_WEIGHT
 
 encode = msgspec.msgpack.Encoder().encode
 _row = msgspec.msgpack.Decoder(Row)
-_rows = msgspec.msgpack.Decoder(list[Row])
 
 
 def row_in(cell: Cell) -> Row:
     return decoded(_row, cell.value)
-
-
-def span_of(company: str, since_ms: int, until_ms: int) -> Span:
-    """A company's rows within a period. Both ends are included."""
-    return Span(SERIES, company, key_of(since_ms), key_of(until_ms + 1))
-
-
-def newest(store: CellReader, span: Span, most: int | None, page: int = _ROWS_AT_A_TIME) -> Iterator[Row]:
-    """The last rows of a span, the newest first."""
-    cells = islice(store.walk(span, reverse=True, page=page), most)
-    while some := [cell.value for cell in islice(cells, page)]:
-        # As one MessagePack array, a page is decoded in one call.
-        yield from decoded(_rows, struct.pack(">BI", 0xDD, len(some)) + b"".join(some))
-
-
-def between(store: CellReader, company: str | None, since_ms: int, until_ms: int) -> Iterator[tuple[str, Row]]:
-    """The rows of one company or all, each with its company, in the order of time. Both ends are included."""
-    for cell in store.scan(SERIES, company, since_ms, until_ms):
-        yield cell.company, row_in(cell)
 
 
 def term_hashes(terms: Sequence[str]) -> bytes:

@@ -11,7 +11,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from tickerstorm.signals.cells import Cells, Series, series_of
+from tickerstorm.state.cells import Cells, Series, series_of
 from tickerstorm.state.keys import time_of
 from tickerstorm.state.records import FULL_WEIGHT, Cell, Row
 from tickerstorm.times import DAY_MS, HOUR_MS

@@ -4,19 +4,14 @@ They are all of the company's newest hour, so they change one cell of each serie
 """
 
 from collections.abc import Iterator, Sequence
-from heapq import merge
-from operator import attrgetter
-from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from tickerstorm.signals import authors, samples, sums
-from tickerstorm.signals.cells import Cells, Series
-from tickerstorm.state.keys import key_of, time_of
-from tickerstorm.state.reader import CellReader
-from tickerstorm.state.records import Cell, Row, Span, Write, decoded
-from tickerstorm.times import DAY_MS, LAST_DAY
+from tickerstorm.state.cells import Cells
+from tickerstorm.state.keys import key_of
+from tickerstorm.state.records import Cell, Row, Write, decoded
 
 SERIES = "tail"
 
@@ -46,49 +41,16 @@ def write(company: str, seq: int, half_life_s: int, changes: list[Change]) -> Wr
     return Write(SERIES, company, key_of(seq), _encode(_Part(half_life_s, changes)), False)
 
 
-def replay(store: CellReader, company: str, cells: Cells) -> None:
+def replay(stored: Sequence[Cell], cells: Cells) -> None:
     """Brings a new owner's cells to where the last owner's were."""
-    (stored,) = store.pages([Span(SERIES, company)], MOST_ROWS)
-    for change, half_life_s in _changes(stored):
+    for change, half_life_s in changes_in(stored):
         sums.change(cells, change.before, change.row, half_life_s)
         if change.row.kind_weight and not change.before:
             authors.add(cells, change.row)
         samples.add(cells, change.row, change.terms)
 
 
-def scan(
-    store: CellReader, series: Series[Any], company: str | None, first_ms: int, last_ms: int, **how: Any
-) -> Iterator[Cell]:
-    """`CellReader.scan` for sums or samples, with the cells as the next checkpoint will write them."""
-    companies = store.companies() if company is None else [company]
-    newer = [cell for cell in _newer(store, series, companies) if first_ms <= time_of(cell.key) <= last_ms]
-    stored = store.scan(series.name, company, first_ms, last_ms, **how)
-    if not newer:
-        return stored
-    place, by_key = attrgetter("company", "key"), attrgetter("key")
-    replaced, reverse = set(map(place, newer)), how.get("reverse", False)
-    newer.sort(key=by_key, reverse=reverse)
-    return merge((cell for cell in stored if place(cell) not in replaced), newer, key=by_key, reverse=reverse)
-
-
-def _newer(store: CellReader, series: Series[Any], companies: Sequence[str]) -> list[Cell]:
-    tails = [tail for tail in store.pages([Span(SERIES, company) for company in companies], MOST_ROWS) if tail]
-    found = []
-    for tail in tails:
-        cells = Cells(store, tail[0].company, LAST_DAY * DAY_MS)
-        for change, half_life_s in _changes(tail):
-            if series in samples.SIZES:
-                samples.add(cells, change.row, change.terms)
-            else:
-                sums.change(cells, change.before, change.row, half_life_s)
-        found += [Cell(write.company, write.key, write.value) for write in cells.flush(only=(series,))]
-    # A checkpoint in the meantime has put a tail's rows in the stored cells, to which they may have been added again.
-    firsts = store.pages([Span(SERIES, tail[0].company) for tail in tails], 1) if tails else []
-    standing = {tail[0].company for tail, first in zip(tails, firsts, strict=True) if first == tail[:1]}
-    return [cell for cell in found if cell.company in standing]
-
-
-def _changes(tail: Sequence[Cell]) -> Iterator[tuple[Change, int]]:
+def changes_in(tail: Sequence[Cell]) -> Iterator[tuple[Change, int]]:
     for cell in tail:
         part = decoded(_part, cell.value)
         for change in part.changes:

@@ -8,7 +8,6 @@ from bisect import bisect_left, insort
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from heapq import merge
-from itertools import islice
 from typing import NamedTuple
 
 from tickerstorm.records import NEWS
@@ -16,16 +15,12 @@ from tickerstorm.signals import rows
 from tickerstorm.signals.groups import Groups
 from tickerstorm.signals.weights import POSTS_BY_AN_AUTHOR, weights
 from tickerstorm.state.keys import END, key_of, time_of
-from tickerstorm.state.reader import CellReader
-from tickerstorm.state.records import FULL_WEIGHT, Row, Span
+from tickerstorm.state.records import FULL_WEIGHT, Cell, Row
 from tickerstorm.text.likeness import ALIKE, bands, likenesses
 from tickerstorm.times import DAY_MS
 
 MEMORY_MS = DAY_MS
 """How far back a post's story and its author's other posts are looked for."""
-
-_ROWS_AHEAD = 2000
-"""How many later rows are read with a post that is very late."""
 
 _TRIED = 2
 """How many of the newest rows with a band or fingerprint are tried, so that a match costs the same on a busy day."""
@@ -65,22 +60,12 @@ class Timeline:
         self.unsettled: Unsettled | None = None
 
     @classmethod
-    def around(
-        cls, store: CellReader, company: str, key: bytes, limit: int, weighs_spam: bool, newest_ms: int
-    ) -> "Timeline":
-        """Reads what the rows from `key` on need, but no more than `limit` earlier ones."""
+    def of(cls, cells: Sequence[Cell], start: bytes, following: Cell | None, weighs_spam: bool) -> "Timeline":
+        """From stored rows, which hold the past of those from `start` on. `following` is the next one, if any."""
         timeline = cls(weighs_spam)
-        past = Span(rows.SERIES, company, key_of(time_of(key) - 2 * MEMORY_MS), key)
-        before = list(islice(store.walk(past, reverse=True), limit))[::-1]
-        ahead = store.walk(Span(rows.SERIES, company, key)) if time_of(key) <= newest_ms else ()
-        after = list(islice(ahead, _ROWS_AHEAD + 1))
-        if len(after) > _ROWS_AHEAD:
-            timeline._next = rows.row_in(after.pop())
-        for cell in before + after:
+        for cell in cells:
             timeline._add(cell.key, rows.row_in(cell))
-        timeline._start = key_of(time_of(key) - MEMORY_MS)
-        if len(before) == limit:
-            timeline._start = max(timeline._start, before[limit // 2].key)
+        timeline._start, timeline._next = start, rows.row_in(following) if following else None
         return timeline
 
     def __len__(self) -> int:
@@ -151,14 +136,12 @@ class Timeline:
         if stopped_at and stopped_at.time_ms <= until_ms and (following or self._next):
             self.unsettled = Unsettled(stopped_at.time_ms, stopped_at.post_id, until_ms)
 
-    def reread(self, store: CellReader, company: str, from_ms: int) -> bool:
-        """Takes in what another writer has changed from this time on. Says whether that was within its stretch."""
-        low = key_of(from_ms)
-        if not self.covers(low) or self._next:
-            return False
-        cells = list(islice(store.walk(Span(rows.SERIES, company, low)), _ROWS_AHEAD + 1))
-        if len(cells) > _ROWS_AHEAD:
-            return False
+    def reaches_end_from(self, low: bytes) -> bool:
+        """Whether it has the past of this key, and every stored row after it."""
+        return self.covers(low) and not self._next
+
+    def replace_from(self, low: bytes, cells: Sequence[Cell]) -> None:
+        """Takes in the rows from this key on, as another writer has left them."""
         while self._keys and self._keys[-1] >= low:
             key = self._keys.pop()
             row = self._rows.pop(key)
@@ -167,7 +150,6 @@ class Timeline:
                 self._groups.remove(group, key)
         for cell in cells:
             self._add(cell.key, rows.row_in(cell))
-        return True
 
     def trim(self, limit: int) -> None:
         """Forgets old rows, and the oldest past `limit`, once enough have gathered to be worth it."""

@@ -7,15 +7,16 @@ from typing import Any
 
 import msgspec
 
+from tickerstorm.commit import timelines
 from tickerstorm.records import Mode, Update
 from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, authors, events, rows, samples, sums, tail, topics
 from tickerstorm.signals.baseline import KEPT_H, THIN_BELOW, Baseline, Figures
-from tickerstorm.signals.cells import Cells, Series
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.head import NEVER_MS, Head, Scoring
 from tickerstorm.signals.sums import CONSUMER, COUNTED, HOURS, Talk
 from tickerstorm.signals.timeline import Timeline
+from tickerstorm.state.cells import Cells, Series
 from tickerstorm.state.keys import END, key_of, time_of
 from tickerstorm.state.reader import CellReader
 from tickerstorm.state.records import Commit, Entry, Row, Span, Write
@@ -61,7 +62,7 @@ class CompanyState:
         self._changed_hours: dict[Talk, set[int]] = {COUNTED: set(), CONSUMER: set()}
         """The hours that each baseline has yet to hear of."""
         if head.tail:
-            tail.replay(store, company, self._cells)
+            tail.replay(store.pages([Span(tail.SERIES, company)], tail.MOST_ROWS)[0], self._cells)
 
     def take(self, waiting: dict[bytes, Entry], now: Circumstances, commit: Commit, most: int) -> None:
         """Adds rows to a commit, until they make about `most` writes. Those taken, or stored before, leave `waiting`.
@@ -180,7 +181,7 @@ class CompanyState:
         if self.timeline is None or not self.timeline.covers(key):
             weighs_spam = now.settings.spam_weights
             if self.head.mentions:
-                self.timeline = Timeline.around(
+                self.timeline = timelines.around(
                     self._store, self._company, key, now.rows_in_memory, weighs_spam, self.head.as_of_ms
                 )
             else:
