@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from tickerstorm.commit.writer import Writer
+from tickerstorm.delivery.webhook import Webhook
 from tickerstorm.errors import StoreUnavailable, TickerstormError
-from tickerstorm.pipeline.webhook import Webhook
 
 log = logging.getLogger(__name__)
 

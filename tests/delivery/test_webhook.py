@@ -8,7 +8,7 @@ import pytest
 
 from tests.live.http_server import Handler, HttpServer
 from tests.market import MONDAY, post
-from tickerstorm.pipeline.webhook import Webhook
+from tickerstorm.delivery.webhook import Webhook
 from tickerstorm.records import Alert
 from tickerstorm.settings import AlertRule, Settings
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 
+from tickerstorm.delivery.webhook_message import message, shareable_story
 from tickerstorm.errors import TickerstormError
-from tickerstorm.pipeline.webhook_message import message, shareable_story
 from tickerstorm.records import Alert
 from tickerstorm.settings import Settings
 from tickerstorm.sources.http import Session, retry_after_s
