@@ -21,7 +21,7 @@ from pathlib import Path
 
 import click
 
-from tests.live.bluesky_server import POST, REPOST, BlueskyServer
+from stand_ins.bluesky_server import POST, REPOST, BlueskyServer
 from tickerstorm.pipeline.embedded import Engine
 from tickerstorm.settings import Settings
 from tickerstorm.sources.bluesky import BlueskySource

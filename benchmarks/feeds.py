@@ -15,8 +15,8 @@ from pathlib import Path
 import click
 import psutil
 
-from tests.live.feed_server import FeedServer
-from tests.live.http_server import self_signed
+from stand_ins.feed_server import FeedServer
+from stand_ins.http_server import self_signed
 from tickerstorm.settings import Settings
 from tickerstorm.sources.news import NewsSource
 from tickerstorm.store import store_or_throwaway

@@ -26,7 +26,7 @@ import httpx
 import numpy as np
 import psutil
 
-from tests.market import Market, post
+from stand_ins.market import Market, post
 from tests.support import TICKERSTORM, RedisServer
 from tickerstorm.web.limits import BATCH_POSTS
 

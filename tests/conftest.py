@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.market import Market
+from stand_ins.market import Market
 from tests.skips import NO_PUBLIC_DATA, closing_line
 from tests.support import RedisServer, run_cli
 from tickerstorm.companies import Linker

@@ -11,7 +11,7 @@ import jsonschema
 import pytest
 import redis
 
-from tests.market import post
+from stand_ins.market import post
 from tests.support import eventually
 from tickerstorm import Settings, Update
 from tickerstorm.figures import figures_in

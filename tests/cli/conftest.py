@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.market import MONDAY
+from stand_ins.market import MONDAY
 
 OPINIONS = ["beats estimates", "misses badly", "looks great", "is awful", "reports on Tuesday", "soars", "plunges"]
 ASIDES = ["today", "again", "this week", "says my broker", "as expected", "in early trade", "at the open", "once more"]

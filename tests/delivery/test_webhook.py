@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import msgspec
 import pytest
 
-from tests.live.http_server import Handler, HttpServer
-from tests.market import MONDAY, post
+from stand_ins.http_server import Handler, HttpServer
+from stand_ins.market import MONDAY, post
 from tickerstorm.delivery.webhook import Webhook
 from tickerstorm.records import Alert
 from tickerstorm.settings import AlertRule, Settings

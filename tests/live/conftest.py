@@ -2,11 +2,11 @@ import subprocess
 
 import pytest
 
-from tests.live.bluesky_server import BlueskyServer
-from tests.live.edgar_server import EdgarServer
-from tests.live.feed_server import FeedServer
+from stand_ins.bluesky_server import BlueskyServer
+from stand_ins.edgar_server import EdgarServer
+from stand_ins.feed_server import FeedServer
+from stand_ins.x_server import XServer
 from tests.live.support import Clock, MemoryNotebook, Reader
-from tests.live.x_server import XServer
 from tests.support import TICKERSTORM
 from tickerstorm.settings import Settings
 from tickerstorm.sources.bluesky import BlueskySource

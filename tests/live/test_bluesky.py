@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from tests.live.bluesky_server import POST, REPOST, BlueskyServer
-from tests.live.http_server import self_signed
+from stand_ins.bluesky_server import POST, REPOST, BlueskyServer
+from stand_ins.http_server import self_signed
 from tests.live.support import stays
 from tests.support import eventually, free_port, require
 from tickerstorm.settings import Settings

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.live.edgar_server import CONTACT
+from stand_ins.edgar_server import CONTACT
 from tests.live.support import stays
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Post

@@ -3,7 +3,7 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.live.feed_server import item, rss
+from stand_ins.feed_server import item, rss
 from tests.live.support import stays
 from tickerstorm.records import Post
 from tickerstorm.sources.feeds.parser import parse

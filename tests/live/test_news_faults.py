@@ -4,8 +4,8 @@ from base64 import b64encode
 
 import pytest
 
-from tests.live.feed_server import FeedServer, item, rss
-from tests.live.http_server import self_signed
+from stand_ins.feed_server import FeedServer, item, rss
+from stand_ins.http_server import self_signed
 from tests.support import free_port, require
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings

@@ -1,7 +1,7 @@
 import pytest
 
+from stand_ins.x_server import x_line
 from tests.live.support import stays
-from tests.live.x_server import x_line
 from tests.support import eventually
 from tickerstorm.settings import Settings
 from tickerstorm.sources.x.budget import DAY_S, Bill, Budget

@@ -2,7 +2,7 @@ from itertools import islice
 
 import pytest
 
-from tests.live.x_server import matches, x_line
+from stand_ins.x_server import matches, x_line
 from tests.support import eventually
 from tickerstorm.companies import Linker, load_registry
 from tickerstorm.errors import TickerstormError

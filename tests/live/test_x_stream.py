@@ -4,8 +4,8 @@ import time
 
 import pytest
 
+from stand_ins.x_server import TOKEN, x_line
 from tests.live.support import stays
-from tests.live.x_server import TOKEN, x_line
 from tests.support import eventually
 from tickerstorm.errors import TickerstormError
 from tickerstorm.sources.x.client import MAX_LINE_BYTES

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.market import post
+from stand_ins.market import post
 from tests.support import free_port
 from tickerstorm import Alert, Gap, TickerstormError, subscribe
 from tickerstorm.client import Feed

@@ -1,6 +1,6 @@
 import json
 
-from tests.market import post
+from stand_ins.market import post
 from tickerstorm.pipeline import heartbeat
 from tickerstorm.pipeline.heartbeat import Pulse
 from tickerstorm.pipeline.position import Position

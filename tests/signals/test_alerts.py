@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.market import post
+from stand_ins.market import post
 from tests.signals.test_figures import steady
 from tickerstorm.settings import AlertRule
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.market import ALWAYS, MONDAY, post
+from stand_ins.market import ALWAYS, MONDAY, post
 from tickerstorm.records import Link, Opinion
 from tickerstorm.scoring.combine import combine, mention
 from tickerstorm.scoring.reach import follower_reach, retweet_reach

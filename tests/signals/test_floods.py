@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.market import MONDAY
-from tests.market import post as scored
+from stand_ins.market import MONDAY
+from stand_ins.market import post as scored
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.queries.stories import weightiest
 from tickerstorm.records import Batch, Post

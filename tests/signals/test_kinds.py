@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import msgspec
 
-from tests.market import MONDAY, post
+from stand_ins.market import MONDAY, post
 from tests.signals.test_figures import steady
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.queries.history import by_source

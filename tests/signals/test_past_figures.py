@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.market import post
+from stand_ins.market import post
 
 
 def posts():

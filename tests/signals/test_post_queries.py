@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from tests.market import ALWAYS
-from tests.market import post as made_post
+from stand_ins.market import ALWAYS
+from stand_ins.market import post as made_post
 from tests.topics.conftest import post, steps, talk  # noqa: F401
 from tickerstorm import TickerstormError
 from tickerstorm.queries import posts, topics

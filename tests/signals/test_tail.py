@@ -1,6 +1,6 @@
 """Between checkpoints a company's newest rows are in its tail, and nobody can tell the difference."""
 
-from tests.market import ALWAYS, post
+from stand_ins.market import ALWAYS, post
 from tickerstorm.commit.owner import CHECKPOINTS_AT_A_TIME
 from tickerstorm.queries import topics
 from tickerstorm.signals import sums, tail

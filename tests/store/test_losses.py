@@ -11,7 +11,7 @@ from datetime import timedelta
 import pytest
 import redis
 
-from tests.market import MONDAY, post
+from stand_ins.market import MONDAY, post
 from tests.support import TICKERSTORM, RedisServer
 from tickerstorm import Alert, Gap, TickerstormError, subscribe
 from tickerstorm.client import Feed

@@ -6,7 +6,7 @@ from math import log
 
 import pytest
 
-from tests.market import post
+from stand_ins.market import post
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.store import base
 from tickerstorm.times import DAY_MS, HOUR_MS, to_ms

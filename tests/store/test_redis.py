@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import redis
 
-from tests.market import post
+from stand_ins.market import post
 from tests.support import RedisServer, eventually, free_port, require
 from tickerstorm import TickerstormError
 from tickerstorm.settings import AlertRule

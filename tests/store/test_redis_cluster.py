@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 import redis
 
-from tests.market import post
+from stand_ins.market import post
 from tests.store.test_stores import busy_fortnight
 from tests.support import eventually, require
 from tickerstorm import Alert, Gap, Update

@@ -1,7 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from tests.market import post
+from stand_ins.market import post
 
 
 def test_a_deleted_text_is_in_none_of_the_files(open_market, tmp_path):

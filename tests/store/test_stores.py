@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
-from tests.market import batch, post
+from stand_ins.market import batch, post
 from tests.support import eventually
 from tickerstorm import TickerstormError, Update
 from tickerstorm.commit.admission import admit

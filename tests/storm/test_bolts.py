@@ -9,10 +9,10 @@ from functools import cache
 import pytest
 import redis
 
+from stand_ins.feed_server import FeedServer
 from stormkit.plan import JAR
 from stormkit.submit import make_plan
 from stormkit.wire import FIELDS, pack, unpack
-from tests.live.feed_server import FeedServer
 from tests.support import eventually
 from tickerstorm.doctor.workers import problems
 from tickerstorm.pipeline.steps import Steps

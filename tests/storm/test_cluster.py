@@ -9,12 +9,12 @@ import msgspec
 import pytest
 import redis
 
+from stand_ins.bluesky_server import BlueskyServer
+from stand_ins.edgar_server import CONTACT, EdgarServer
+from stand_ins.feed_server import FeedServer
+from stand_ins.x_server import TOKEN, XServer
 from stormkit.parallelism import BOLTS
-from tests.live.bluesky_server import BlueskyServer
-from tests.live.edgar_server import CONTACT, EdgarServer
-from tests.live.feed_server import FeedServer
 from tests.live.test_plugins import EXAMPLES
-from tests.live.x_server import TOKEN, XServer
 from tests.support import require
 from tickerstorm.settings import Settings
 from tickerstorm.sources.demo_script import load_script, made_up_posts

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.market import MONDAY
+from stand_ins.market import MONDAY
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.queries import topics as topic_queries
 from tickerstorm.records import Batch, Post

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.market import post
+from stand_ins.market import post
 from tests.support import TICKERSTORM
 
 

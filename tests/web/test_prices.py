@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 import yfinance
 
+from stand_ins.yahoo_server import YahooServer
 from tests.web.support import service
-from tests.web.yahoo_server import YahooServer
 from tickerstorm.web.yahoo import yahoo_symbol
 
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.market import post
+from stand_ins.market import post
 from tests.web.filled import RECALL
 from tests.web.support import GLOOM, beat, service
 from tickerstorm.queries.posts import url_of

@@ -2,7 +2,7 @@ import socket
 
 import msgspec
 
-from tests.market import post
+from stand_ins.market import post
 from tests.support import eventually
 from tests.web.support import GLOOM, service, stream
 from tickerstorm.records import Alert

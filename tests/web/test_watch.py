@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import redis
 
-from tests.market import post
+from stand_ins.market import post
 from tests.support import TICKERSTORM, eventually, require
 from tests.web.support import GLOOM, beat
 

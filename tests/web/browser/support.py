@@ -2,7 +2,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
-from tests.market import post
+from stand_ins.market import post
 
 RECALL_DAY = "/company/F?since=2026-02-02&until=2026-02-02"
 

@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.market import post
+from stand_ins.market import post
 from tests.web.browser.support import button, firm, hold_pointer_on, let_go, panel, tickers, visit
 from tests.web.support import service
 

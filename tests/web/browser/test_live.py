@@ -4,7 +4,7 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.live.bluesky_server import BlueskyServer
+from stand_ins.bluesky_server import BlueskyServer
 from tests.support import TICKERSTORM
 from tests.web.browser.support import posts, tickers
 

@@ -6,7 +6,7 @@
         bluesky.repost(uri)
 
 Frames stay in the server's history, so a client gets those from its cursor on, whenever it connects.
-`python -m tests.live.bluesky_server [PORT [API_PORT]]` serves made-up posts until it is interrupted.
+`python -m stand_ins.bluesky_server [PORT [API_PORT]]` serves made-up posts until it is interrupted.
 """
 
 import contextlib
@@ -23,7 +23,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.protocol import State
 from websockets.sync.server import serve
 
-from tests.live.http_server import Handler, HttpServer
+from stand_ins.http_server import Handler, HttpServer
 
 POST, REPOST = "app.bsky.feed.post", "app.bsky.feed.repost"
 

@@ -4,7 +4,7 @@
         news.publish("Apple beats estimates", feed="wire", tickers=["Nasdaq:AAPL"])
         environment = news.environment        # the feeds so far, as TICKERSTORM_* variables
 
-`python -m tests.live.feed_server [PORT]` serves made-up news until it is interrupted.
+`python -m stand_ins.feed_server [PORT]` serves made-up news until it is interrupted.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from email.utils import formatdate
 from urllib.parse import urlsplit
 from xml.sax.saxutils import escape
 
-from tests.live.http_server import Handler, HttpServer
+from stand_ins.http_server import Handler, HttpServer
 
 _ids = itertools.count(time.time_ns())
 

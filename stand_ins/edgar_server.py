@@ -4,7 +4,7 @@
         environment = edgar.environment       # the address and a contact, as TICKERSTORM_* variables
         edgar.file("Apple Inc.", 320193, ["2.02", "9.01"])
 
-`python -m tests.live.edgar_server [PORT]` serves made-up filings until it is interrupted.
+`python -m stand_ins.edgar_server [PORT]` serves made-up filings until it is interrupted.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ from datetime import datetime, timedelta, timezone
 from urllib.parse import parse_qsl, urlsplit
 from xml.sax.saxutils import escape
 
-from tests.live.http_server import Handler, HttpServer
+from stand_ins.http_server import Handler, HttpServer
 
 CONTACT = "Test Suite tests@example.com"
 SUBJECTS = {"2.02": "Results of Operations and Financial Condition", "9.01": "Financial Statements and Exhibits"}

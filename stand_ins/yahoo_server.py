@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import requests
 
-from tests.live.http_server import Handler, HttpServer
+from stand_ins.http_server import Handler, HttpServer
 
 _OPENS = time(14, 30, tzinfo=UTC)
 

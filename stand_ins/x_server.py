@@ -4,7 +4,7 @@
         environment = x.environment           # the address and the token, as TICKERSTORM_* variables
         x.post("$AAPL beats estimates")       # delivered once a client is connected, if one of its rules matches
 
-`python -m tests.live.x_server [PORT]` serves made-up posts until it is interrupted.
+`python -m stand_ins.x_server [PORT]` serves made-up posts until it is interrupted.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ from datetime import UTC, datetime
 from html import escape
 from urllib.parse import parse_qs, urlsplit
 
-from tests.live.http_server import Handler, HttpServer
+from stand_ins.http_server import Handler, HttpServer
 
 TOKEN = "made-up-token"
 RULES = "/2/tweets/search/stream/rules"
