@@ -15,10 +15,10 @@ from statistics import median, median_low
 from typing import Any, NamedTuple
 
 from benchmarks import inputs
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.admission import admit
 from tickerstorm.commit.owner import Owner
 from tickerstorm.commit.retention import tidy
-from tickerstorm.commit.writer import Writer
 from tickerstorm.pipeline.steps import GC_THRESHOLD, Steps
 from tickerstorm.settings import Settings
 from tickerstorm.sources.files import FileSource
@@ -191,7 +191,7 @@ def _step_costs(settings: Settings, posts: int) -> dict[str, float]:
         return result
 
     with store_or_throwaway(settings) as store, closing(FileSource([str(inputs.market())], settings)) as source:
-        owner = Owner(writer := Writer(store, settings, "replay", steps.model.version))
+        owner = Owner(access := StoreAccess(store, settings, "replay", steps.model.version))
         started = time.process_time_ns()
         source.start(None)
         while not source.finished and read < posts:
@@ -199,8 +199,8 @@ def _step_costs(settings: Settings, posts: int) -> dict[str, float]:
                 read += len(batch.posts)
                 work = timed(steps.language, timed(steps.tickers, batch))
                 parts = [timed(step, work) for step in (steps.sentiment, steps.retweets, steps.followers, steps.topics)]
-                entries, _ = timed(admit, writer, str(read), timed(steps.combine, work, *parts))
+                entries, _ = timed(admit, access, str(read), timed(steps.combine, work, *parts))
                 timed(owner.commit, entries)
-                timed(tidy, writer)
+                timed(tidy, access)
         reading = time.process_time_ns() - started - spent.total()
     return {step: ns / 1000 / read for step, ns in {"read": reading, **spent}.items()}

@@ -22,7 +22,7 @@ TICK_S = 0.005
 FLOOD_PER_S = 50_000
 """A pace that no run keeps, so that the pipe is always full."""
 
-_MOST_AT_ONCE = 200
+_MAX_AT_ONCE = 200
 
 
 class _Update(msgspec.Struct):
@@ -87,7 +87,7 @@ class PacedPipe:
         while (elapsed_s := time.monotonic() - began) < seconds:
             behind = math.ceil(elapsed_s * per_s) - sent
             lines = []
-            for post in islice(posts, min(behind, _MOST_AT_ONCE)):
+            for post in islice(posts, min(behind, _MAX_AT_ONCE)):
                 at = self._clock + timedelta(milliseconds=sent * 1000 // per_s)
                 lines.append(post | {"id": f"paced-{self._sent + sent}", "created_at": at})
                 if company := self._companies.get(post["text"]):
@@ -95,7 +95,7 @@ class PacedPipe:
                 sent += 1
             self._pipe.write(encode(lines))
             self._pipe.flush()
-            if behind <= _MOST_AT_ONCE:
+            if behind <= _MAX_AT_ONCE:
                 time.sleep(TICK_S)
         self._sent += sent
         self._clock += timedelta(seconds=math.ceil(sent / per_s))

@@ -20,10 +20,10 @@ import redis
 
 from benchmarks.aged import TODAY, Aged, posts
 from benchmarks.engine import redis_cpu_s
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.admission import admit
 from tickerstorm.commit.batch import ScoredBatch
 from tickerstorm.commit.owner import Owner
-from tickerstorm.commit.writer import Writer
 from tickerstorm.pipeline.steps import GC_THRESHOLD, Steps
 from tickerstorm.records import Batch, Post
 from tickerstorm.settings import Settings
@@ -62,7 +62,7 @@ def measure(title: str, url: str, nodes: Sequence[Any], batches: Sequence[Scored
     busy_s = [0.0] * SHARDS
     with ExitStack() as stack:
         admitter, *writers = (
-            Writer(stack.enter_context(open_store(settings)), settings, "replay", model_version)
+            StoreAccess(stack.enter_context(open_store(settings)), settings, "replay", model_version)
             for _ in range(1 + SHARDS)
         )
         owners = list(map(Owner, writers))

@@ -17,8 +17,8 @@ from typing import Any
 import click
 import numpy as np
 
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.owner import Owner
-from tickerstorm.commit.writer import Writer
 from tickerstorm.companies import load_registry
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.queries import topics as topic_queries
@@ -76,9 +76,9 @@ def fill(store: Store, settings: Settings, companies: list[str], posts: int) -> 
     random = np.random.default_rng(0)
     drawn = random.choice(WORDS, (DIFFERENT_BAGS, WORDS_IN_A_POST), p=zipf(WORDS))
     bags = [terms([f"w{word}" if word > 20 else "the" for word in bag], "en", ()) for bag in drawn.tolist()]
-    writer = Writer(store, settings, "replay", "made up")
-    writer.header()
-    owner = Owner(writer)
+    access = StoreAccess(store, settings, "replay", "made up")
+    access.header()
+    owner = Owner(access)
     store.observe(range(DAY * 24, DAY * 24 + 24), (DAY + 1) * DAY_MS - 1)
     numbers = iter(range(10**18, 2 * 10**18))
     for company, count in zip(companies, random.multinomial(posts, zipf(len(companies))).tolist(), strict=True):

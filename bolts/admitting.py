@@ -20,8 +20,8 @@ class AdmittingBolt(BatchBolt):
         values = tuples[0].values
         # Storm sends the numbers from 0 to n - 1 to n different tasks, so each shard has one owner.
         shares: dict[int, Entries] = defaultdict(dict)
-        with self.writer.only_in(values.epoch):
-            for company, rows in admit(self.writer, values.batch, batch)[0].items():
+        with self.access.only_in(values.epoch):
+            for company, rows in admit(self.access, values.batch, batch)[0].items():
                 shares[shard_of(company) % self.plan.tasks["publish"]][company] = rows
         for shard, share in shares.items():
             self.pass_on(tuples, share, shard)

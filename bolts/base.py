@@ -23,7 +23,7 @@ class BatchBolt(Task, Bolt):
         return Steps(self.plan.settings)
 
     @cached_property
-    def writer(self) -> EpochWriter:
+    def access(self) -> EpochWriter:
         plan = self.plan
         return EpochWriter(open_store(plan.settings), plan.settings, mode_of(plan.sources[0]), plan.model_version)
 
@@ -34,7 +34,7 @@ class BatchBolt(Task, Bolt):
 
     def warm_up(self) -> None:
         """Loads what the first batch would otherwise wait for."""
-        self.writer.header()
+        self.access.header()
 
     def process(self, tup: Tuple) -> None:
         self.settle([tup])

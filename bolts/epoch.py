@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tickerstorm.commit.writer import Writer
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.state.records import Header
 
 
@@ -11,7 +11,7 @@ class _EpochEndedError(Exception):
     pass
 
 
-class EpochWriter(Writer):
+class EpochWriter(StoreAccess):
     """In a new epoch the spout reads a recording again from its start. Were the batches that are still in flight
     committed first, all before them would count as late arrivals, which raise no alerts."""
 

@@ -27,7 +27,7 @@ class PublishBolt(BatchBolt):
 
     @cached_property
     def owner(self) -> Owner:
-        return Owner(self.writer)
+        return Owner(self.access)
 
     def initialize(self, storm_conf: dict[str, Any], context: dict[str, Any]) -> None:
         super().initialize(storm_conf, context)
@@ -50,7 +50,7 @@ class PublishBolt(BatchBolt):
         for tup in tuples:
             for company, rows in unpack(tup.values.payload, Entries).items():
                 entries[company] += rows
-        with self.writer.only_in(tuples[0].values.epoch):
+        with self.access.only_in(tuples[0].values.epoch):
             self.owner.commit(entries)
 
     def _keep_committing(self) -> None:

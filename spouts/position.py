@@ -1,6 +1,6 @@
 """The saved position of a source whose store may lose data."""
 
-from tickerstorm.commit.writer import Writer
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.pipeline.position import BOOK, Position
 from tickerstorm.sources.base import Source
 
@@ -11,9 +11,9 @@ class EpochPosition(Position):
     One without holds in any, and is saved again in each, in case it was among what the store lost.
     """
 
-    def __init__(self, writer: Writer, source: Source, epoch: str) -> None:
-        super().__init__(writer.store, source)
-        self._writer = writer
+    def __init__(self, access: StoreAccess, source: Source, epoch: str) -> None:
+        super().__init__(access.store, source)
+        self._access = access
         self._note = f"{source.name}@{epoch}" if epoch else source.name
         self._written: tuple[str, str] | None = None
 
@@ -25,7 +25,7 @@ class EpochPosition(Position):
 
     def save(self) -> None:
         if (position := self._reached) is not None:
-            written = position, self._writer.header().epoch
+            written = position, self._access.header().epoch
             if written != self._written:
                 self._store.write_notes(BOOK, {self._note: position})
                 self._written = written

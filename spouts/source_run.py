@@ -12,8 +12,8 @@ from spouts.pending import PendingBatches
 from spouts.position import EpochPosition
 from stormkit.plan import Plan
 from stormkit.wire import pack
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.retention import tidy
-from tickerstorm.commit.writer import Writer
 from tickerstorm.pipeline.background import Background
 from tickerstorm.pipeline.heartbeat import Pulse
 from tickerstorm.records import Batch
@@ -25,7 +25,7 @@ from tickerstorm.store import open_store
 BUSY_WAIT_S = 0.003
 IDLE_WAIT_S = 0.1
 
-GATHER_S, LONGEST_GATHER_S = 0.025, 0.1
+GATHER_S, MAX_GATHER_S = 0.025, 0.1
 SMALL_IN_FLIGHT = 4
 """A batch costs the bolts milliseconds however small it is. So after a small one, posts gather for `GATHER_S`, or for
 as long as spaces this many batches evenly along their way."""
@@ -40,7 +40,7 @@ class SourceRun:
     def __init__(self, plan: Plan, index: int) -> None:
         settings = msgspec.structs.replace(plan.settings, source=plan.sources[index])
         store = open_store(settings)
-        self._writer = writer = Writer(store, settings, mode_of(settings.source), plan.model_version)
+        self._access = access = StoreAccess(store, settings, mode_of(settings.source), plan.model_version)
         self.key = secrets.token_hex(4)
         """Tells this run's acks and joins from those of an earlier one, which may still be about."""
         self.pending = PendingBatches(plan.window)
@@ -53,13 +53,13 @@ class SourceRun:
         with ExitStack() as stack:
             stack.enter_context(store)
             self._source: Source = stack.enter_context(closing(open_source(settings, store)))
-            epoch = writer.header().epoch
-            can_start_again = writer.mode != "live" and not Path(settings.source).is_fifo()
+            epoch = access.header().epoch
+            can_start_again = access.mode != "live" and not Path(settings.source).is_fifo()
             self._only_epoch = epoch if can_start_again else ""
-            self.position = EpochPosition(writer, self._source, self._only_epoch)
+            self.position = EpochPosition(access, self._source, self._only_epoch)
             self._source.start(self.position.stored())
-            chores = [self._check_epoch, self.position.save, Pulse(writer, self._source, self._lag_s).beat]
-            background = Background(writer, [*chores, lambda: tidy(writer)] if index == 0 else chores)
+            chores = [self._check_epoch, self.position.save, Pulse(access, self._source, self._lag_s).beat]
+            background = Background(access, [*chores, lambda: tidy(access)] if index == 0 else chores)
             background.start()
             stack.callback(background.stop)
             self.close = stack.pop_all().close
@@ -76,7 +76,7 @@ class SourceRun:
             time.sleep(min(early_s, GATHER_S))
         elif batch := source.poll(self._batch_size, wait_s):
             if len(batch.posts) < min(self._batch_size, LARGE_POSTS):
-                spaced_s = min(pending.latency_s / SMALL_IN_FLIGHT, LONGEST_GATHER_S)
+                spaced_s = min(pending.latency_s / SMALL_IN_FLIGHT, MAX_GATHER_S)
                 self._next_at = time.monotonic() + max(GATHER_S, spaced_s)
             payload = pack(batch)
             pending.add((self._id_of(batch, payload), self._only_epoch, payload), batch.position)
@@ -91,7 +91,7 @@ class SourceRun:
         return hashlib.blake2b((self._source.name + payload).encode(), digest_size=8).hexdigest()
 
     def _check_epoch(self) -> None:
-        if self._only_epoch and self._writer.header().epoch != self._only_epoch:
+        if self._only_epoch and self._access.header().epoch != self._only_epoch:
             self.outlived = True
 
     def _lag_s(self) -> float:

@@ -7,11 +7,11 @@ from zlib import crc32
 
 import msgspec
 
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.admission import admit
-from tickerstorm.commit.batch import Scored, ScoredBatch, Tally
+from tickerstorm.commit.batch import ScoredBatch, StorablePost, Tally
 from tickerstorm.commit.owner import Owner
 from tickerstorm.commit.retention import tidy
-from tickerstorm.commit.writer import Writer
 from tickerstorm.queries import history, stored_rows
 from tickerstorm.records import Alert
 from tickerstorm.settings import Settings
@@ -39,7 +39,7 @@ def post(score=1.0, hour=0.0, companies=("AAPL",), *, id=None, author=None, text
     counts = fields.get("kind", "market") in ("market", "business")
     fields = {"kind_weight": FULL_WEIGHT * counts, **fields}
     entries = {company: Entry(msgspec.structs.replace(row, **fields)) for company in companies}
-    return Scored(crc32(text.encode()), msgspec.json.encode(Text(text, {})).decode(), entries)
+    return StorablePost(crc32(text.encode()), msgspec.json.encode(Text(text, {})).decode(), entries)
 
 
 def batch(posts, deleted=()):
@@ -53,11 +53,11 @@ class Market:
     def __init__(self, url, mode="replay", model="model-a", **settings):
         self.settings = Settings(store=url, **settings)
         self.store = open_store(self.settings)
-        self.writer = Writer(self.store, self.settings, mode, model)
-        self.owner = Owner(self.writer)
+        self.access = StoreAccess(self.store, self.settings, mode, model)
+        self.owner = Owner(self.access)
 
     def admit(self, posts, deleted=(), batch_id=None):
-        return admit(self.writer, batch_id or f"b{next(_numbers)}", batch(posts, deleted))
+        return admit(self.access, batch_id or f"b{next(_numbers)}", batch(posts, deleted))
 
     def feed(self, posts, size=None, deleted=()):
         """Commits the posts, `size` at a time, and tidies. Gives the fates of the last batch."""
@@ -68,7 +68,7 @@ class Market:
         return fates
 
     def tidy(self):
-        tidy(self.writer)
+        tidy(self.access)
         self.owner.refresh()
 
     def __getitem__(self, company):

@@ -10,8 +10,8 @@ import msgspec
 
 from stormkit.parallelism import tasks_of
 from stormkit.plan import CARRIED_SETTINGS, Plan
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.owner import Owner
-from tickerstorm.commit.writer import Writer
 from tickerstorm.companies import load_watchlist
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.steps import Steps
@@ -61,7 +61,7 @@ def make_plan(settings: Settings, carried: Path) -> Plan:
     steps = Steps(settings)
     steps.process(Batch())
     with open_store(settings) as store:
-        Owner(Writer(store, settings, mode_of(sources[0]), steps.model.version))
+        Owner(StoreAccess(store, settings, mode_of(sources[0]), steps.model.version))
         # A user's own source is only imported here, since making one may need what only the workers have.
         for name in [name for name in sources if name in SOURCES.built_in]:
             open_source(msgspec.structs.replace(settings, source=name, record=None), store).close()

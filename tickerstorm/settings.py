@@ -24,9 +24,9 @@ FILE_SETTINGS = ("companies_file", "words_file", "noise_file", "synonyms_file", 
 
 Secret = Literal["x_token", "redis_password", "webhook_url", "serve_token"]
 Count = Annotated[int, Meta(ge=1)]
-MOST_WEIGHT = 1000
+MAX_WEIGHT = 1000
 
-Weight = Annotated[float, Meta(ge=0, le=MOST_WEIGHT)]
+Weight = Annotated[float, Meta(ge=0, le=MAX_WEIGHT)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 

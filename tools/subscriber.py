@@ -4,8 +4,9 @@ import threading
 import time
 from typing import Self
 
-from tickerstorm.client import Feed
 from tickerstorm.commit.writer import DATA_LOST
+
+from tickerstorm.client import Feed
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.records import Alert, Gap, Update
 from tickerstorm.store import Store

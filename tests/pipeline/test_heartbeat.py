@@ -23,7 +23,7 @@ def test_status_shows_the_heartbeat_and_fails_once_the_source_does(open_market, 
     market, source = open_market(store_url, mode="live"), Reporting()
     assert cli("status", "--store", store_url).exit_code == 1
     market.feed([post(id="1"), post(id="1")])
-    beside = Pulse(market.writer, source, lambda: 0.25)
+    beside = Pulse(market.access, source, lambda: 0.25)
     beside.beat()
     well = cli("status", "--store", store_url)
     assert well.exit_code == 0 and all(part in well.stdout for part in ("1 duplicate", "$1.50", "model-a"))
@@ -36,7 +36,7 @@ def test_status_shows_the_heartbeat_and_fails_once_the_source_does(open_market, 
 
 
 def test_status_fails_when_the_heartbeat_is_stale(open_market, store_url, cli, monkeypatch):
-    Pulse(open_market(store_url, mode="live").writer, Reporting(), lambda: 0).beat()
+    Pulse(open_market(store_url, mode="live").access, Reporting(), lambda: 0).beat()
     monkeypatch.setattr("tickerstorm.queries.health.SILENT_AFTER_S", -1)
     result = cli("status", "--store", store_url)
     assert result.exit_code == 1 and "stale" in result.stderr
@@ -44,14 +44,14 @@ def test_status_fails_when_the_heartbeat_is_stale(open_market, store_url, cli, m
 
 def test_a_lost_source_and_a_spent_budget_are_each_one_alert(open_market, store_url, monkeypatch):
     market, source = open_market(store_url, mode="live"), Reporting()
-    beside = Pulse(market.writer, source, lambda: 0)
+    beside = Pulse(market.access, source, lambda: 0)
     source.state = "reconnecting"
     beside.beat()
     assert market.alerts() == []
     monkeypatch.setattr(heartbeat, "LOST_AFTER_S", -1)
     for source.state in ("reconnecting", "reconnecting", "running", "budget-spent", "budget-spent"):
         beside.beat()
-    Pulse(market.writer, source, lambda: 0).beat()
+    Pulse(market.access, source, lambda: 0).beat()
     assert [alert.rule for alert in market.alerts()] == ["source-lost", "budget-spent"]
 
 

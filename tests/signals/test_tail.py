@@ -80,9 +80,9 @@ def test_a_checkpoint_in_the_middle_of_a_read_counts_nothing_twice(open_market, 
 
 def test_a_tail_stays_short_and_within_one_hour(open_market):
     market = open_market()
-    for first in range(0, 3 * tail.MOST_ROWS, 30):
+    for first in range(0, 3 * tail.MAX_ROWS, 30):
         commit(market, talk(30, first))
-        assert first + 30 - stored_mentions(market) < tail.MOST_ROWS
+        assert first + 30 - stored_mentions(market) < tail.MAX_ROWS
     assert tail_of(market)
     commit(market, [post(hour=1.5)])
     assert tail_of(market) == []

@@ -70,7 +70,7 @@ def test_parallel_writers_lose_nothing_and_number_updates_one_by_one(open_market
     alone.feed(posts)
     with ThreadPoolExecutor(4) as pool:
         # Each post is given to two writers.
-        writing = [pool.submit(writer.feed, posts[n % 2 :: 2], 9) for n, writer in enumerate(writers)]
+        writing = [pool.submit(access.feed, posts[n % 2 :: 2], 9) for n, access in enumerate(writers)]
         while not all(future.done() for future in writing):
             assert all(update.mentions >= update.positive for update in writers[0].store.latest())
         for future in writing:
@@ -140,7 +140,7 @@ def test_dead_letters_are_capped(open_market, store_url, monkeypatch):
     monkeypatch.setitem(base.STREAM_CAPS, "dead-letters", 10)
     market, poisoned = open_market(store_url), batch([])
     poisoned.tally.dead = [DeadLetter(str(n), "2026-03-02T00:00:00Z", "sentiment", "ValueError()") for n in range(500)]
-    admit(market.writer, "b", poisoned)
+    admit(market.access, "b", poisoned)
     assert market.store.counts() == {"dead-letter": 500}
     # Redis trims in whole nodes of 100.
     assert 10 <= len(market.store.newest("dead-letters", 1000)) <= 110

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tickerstorm.text.comparisons import VERDICT_OF, worked_out
+from tickerstorm.text.comparisons import VERDICT_OF, with_verdicts
 
 
 def verdicts(text, lang="en"):
-    return " ".join(VERDICT_OF[sign] for sign, _ in groupby(worked_out(text, lang)) if sign in VERDICT_OF)
+    return " ".join(VERDICT_OF[sign] for sign, _ in groupby(with_verdicts(text, lang)) if sign in VERDICT_OF)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_a_new_value_is_held_against_the_old_one(text, lang, expected):
     ],
 )
 def test_amounts_that_are_not_compared_get_no_verdict(text):
-    assert worked_out(text, "en") == text
+    assert with_verdicts(text, "en") == text
 
 
 PARTS = "EPS loss PT vs est from to was Buy Sell $1.10 (0.5) -3% 1,000.5 1.2.3,4 5-6B 0 9999999999999999 ٣ ² İ ſ K ,"
@@ -101,4 +101,4 @@ PARTS = "EPS loss PT vs est from to was Buy Sell $1.10 (0.5) -3% 1,000.5 1.2.3,4
 @given(st.lists(st.sampled_from(PARTS.split()) | st.text(max_size=3), max_size=16), st.sampled_from(["en", "fr", "xx"]))
 def test_a_verdict_changes_no_offset_and_nothing_else(parts, lang):
     text = " ".join(parts)
-    assert all(new == old or new in VERDICT_OF for old, new in zip(text, worked_out(text, lang), strict=True))
+    assert all(new == old or new in VERDICT_OF for old, new in zip(text, with_verdicts(text, lang), strict=True))

@@ -18,7 +18,7 @@ USUAL_VOLUME_DAYS = 20
 JUMP = 8
 """A close that is this many times the last, or this many times less, is taken for a fault in the prices."""
 
-_FEWEST_VOLUME_DAYS = 5
+_MIN_VOLUME_DAYS = 5
 _NAMED_JUMPS = 4
 
 # Wider than any exchange's holidays, so that a calendar has a session on each side of the prices.
@@ -97,7 +97,7 @@ def _listing(ticker: str, quotes: dict[date, Quote], closes: dict[date, int]) ->
 def _over_the_usual(volumes: list[int | None]) -> Iterator[float | None]:
     for place, volume in enumerate(volumes):
         before = [one for one in volumes[max(0, place - USUAL_VOLUME_DAYS) : place] if one is not None]
-        usual = median(before) if len(before) >= _FEWEST_VOLUME_DAYS else 0
+        usual = median(before) if len(before) >= _MIN_VOLUME_DAYS else 0
         yield volume / usual if volume is not None and usual > 0 else None
 
 

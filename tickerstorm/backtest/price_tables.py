@@ -84,7 +84,7 @@ def _cells(lines: Iterator[Line], header: tables.TableHeader, places: _Places, n
         for own, figures in places.items()
         if figures.keys() & _CLOSE
     ]
-    for row in tables.sound(tables.rows(lines, header, {}), name):
+    for row in tables.well_formed(tables.rows(lines, header, {}), name):
         day = row.cells.get(date, "")
         if (
             tables.is_total(day)

@@ -20,7 +20,7 @@ PROVISIONAL = "? rests on less than a week of history."
 SORTS = ("company", *(figure.name for figure in BOARD_FIGURES), "newest")
 
 _ROOMY = 112
-_LEAST_WIDTH = {"buzz": 44, "z": 52, "mentions": 64, "name": 80, "consumer_score": 90, "newest": 102}
+_MIN_WIDTH = {"buzz": 44, "z": 52, "mentions": 64, "name": 80, "consumer_score": 90, "newest": 102}
 """How wide a terminal must be to show a column. The others are always shown."""
 
 
@@ -90,7 +90,7 @@ def board_table(
     """`silent` are watched companies with no posts. A narrow terminal goes without the least needed columns."""
     figures = {figure.name: f">{figure.title}" for figure in BOARD_FIGURES}
     titles = {"company": "Company", "name": "Name", **figures, "newest": "Newest post", "note": "Note"}
-    columns = [name for name in titles if width >= _LEAST_WIDTH.get(name, 0)]
+    columns = [name for name in titles if width >= _MIN_WIDTH.get(name, 0)]
     grid = table(*[titles[name] for name in columns])
     grid.collapse_padding = width < _ROOMY
     for name, column in zip(columns, grid.columns, strict=True):

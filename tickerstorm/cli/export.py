@@ -56,7 +56,7 @@ COLUMNS = {
 
 _Record = tuple[object, dict[str, object]]
 """Something whose attributes are a line's columns, and the columns that are not."""
-_LONGEST_HOLIDAY = timedelta(days=15)
+_MAX_HOLIDAY_LENGTH = timedelta(days=15)
 
 
 @click.command()
@@ -126,7 +126,7 @@ def _signals(store: Store, header: Header, interval: Any, since_ms: int, until_m
             first = next(history.bars(store, company, "day", max(0, since_ms - 14 * history.SPAN_MS["day"])), None)
             if first is None or to_ms(first.start) > until_ms:
                 continue
-            span = first.start.date() - _LONGEST_HOLIDAY, from_ms(until_ms).date() + _LONGEST_HOLIDAY
+            span = first.start.date() - _MAX_HOLIDAY_LENGTH, from_ms(until_ms).date() + _MAX_HOLIDAY_LENGTH
             ends = past_figures.closing_at(list(calendars.closes_ms(tickers.exchange_of(company), *span).values()))
         else:
             ends = past_figures.every(history.SPAN_MS[interval])

@@ -5,10 +5,19 @@ from collections import Counter, defaultdict
 
 import msgspec
 
-from tickerstorm.commit.batch import DEAD_LETTER, Entries, Scored, ScoredBatch
-from tickerstorm.commit.writer import Writer
+from tickerstorm.commit.access import StoreAccess
+from tickerstorm.commit.batch import DEAD_LETTER, Entries, ScoredBatch, StorablePost
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.state.records import DAYS_WITH_POSTS, FATES, SCORED, UNKNOWN_CASHTAGS, Bid, Claim, Header, KeptText
+from tickerstorm.state.records import (
+    DAYS_WITH_POSTS,
+    FATES,
+    SCORED,
+    UNKNOWN_CASHTAGS,
+    Claim,
+    ClaimRequest,
+    Header,
+    KeptText,
+)
 from tickerstorm.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 log = logging.getLogger(__name__)
@@ -19,21 +28,21 @@ GRACE_MS = {"live": HOUR_MS, "replay": MINUTE_MS, "demo": MINUTE_MS}
 CASHTAGS_FROM_A_BATCH = 100
 
 
-def admit(writer: Writer, batch_id: str, batch: ScoredBatch) -> tuple[Entries, dict[str, int]]:
+def admit(access: StoreAccess, batch_id: str, batch: ScoredBatch) -> tuple[Entries, dict[str, int]]:
     """Gives the rows to commit, and how many inputs met each fate. It can be repeated, here or in another process.
 
     `batch_id` is the same for every attempt at a batch, and differs between all batches, also across restarts.
     """
-    tally, store, header = batch.tally, writer.store, writer.header()
+    tally, store, header = batch.tally, access.store, access.header()
     if tally.hours:
         store.observe(tally.hours, tally.newest_ms)
     if tally.deleted:
         store.delete_texts(tally.deleted)
     fates = Counter({**tally.dropped, "deletion": len(tally.deleted), DEAD_LETTER: len(tally.dead)})
 
-    posts: dict[str, Scored] = {}
-    bids, texts = [], []
-    too_late_ms, ttl_s = _too_late_ms(writer, header, batch_id, batch), writer.settings.text_retention_s
+    posts: dict[str, StorablePost] = {}
+    requests, texts = [], []
+    too_late_ms, ttl_s = _too_late_ms(access, header, batch_id, batch), access.settings.text_retention_s
     for post in batch.posts:
         row = post.row
         if row.post_id in posts:
@@ -43,9 +52,9 @@ def admit(writer: Writer, batch_id: str, batch: ScoredBatch) -> tuple[Entries, d
         else:
             posts[row.post_id] = post
             claim = Claim(row.post_id, row.time_ms, row.text_id, tuple(post.entries))
-            bids.append(Bid(claim, f"{row.time_ms} {post.checksum} {batch_id}"))
+            requests.append(ClaimRequest(claim, f"{row.time_ms} {post.checksum} {batch_id}"))
             texts.append(KeptText(claim.text_id, row.time_ms, post.text, ttl_s))
-    known = store.claim(bids, texts) if bids else {}
+    known = store.claim(requests, texts) if requests else {}
 
     entries: Entries = defaultdict(list)
     days: Counter[int] = Counter()
@@ -74,15 +83,15 @@ def admit(writer: Writer, batch_id: str, batch: ScoredBatch) -> tuple[Entries, d
     return entries, dict(+fates)
 
 
-def _too_late_ms(writer: Writer, header: Header, batch_id: str, batch: ScoredBatch) -> int | None:
+def _too_late_ms(access: StoreAccess, header: Header, batch_id: str, batch: ScoredBatch) -> int | None:
     """Up to this time posts are dropped, since their rows may have aged out and they would be counted twice."""
     aged_ms = header.rows_from_ms
-    if aged_ms is None or all(post.row.time_ms > aged_ms for post in batch.posts) or writer.store.has_used(batch_id):
+    if aged_ms is None or all(post.row.time_ms > aged_ms for post in batch.posts) or access.store.has_used(batch_id):
         return aged_ms
-    return min(aged_ms, header.clock_ms - GRACE_MS[writer.mode])
+    return min(aged_ms, header.clock_ms - GRACE_MS[access.mode])
 
 
-def _against(post: Scored, version: str, batch_id: str) -> tuple[bool, bool]:
+def _against(post: StorablePost, version: str, batch_id: str) -> tuple[bool, bool]:
     """Whether a known post was claimed by this very batch, and whether its rows go on, with the first one's time.
 
     The same text goes on, since whoever claimed it may have died before committing its rows.

@@ -24,7 +24,7 @@ class Tally(Struct):
     """How many posts had each cashtag that names no company that we know, in capitals and without its `$`."""
 
 
-class Scored(Struct, frozen=True, gc=False, array_like=True):
+class StorablePost(Struct, frozen=True, gc=False, array_like=True):
     """A post as the store needs it."""
 
     checksum: int
@@ -40,5 +40,5 @@ class Scored(Struct, frozen=True, gc=False, array_like=True):
 
 
 class ScoredBatch(Struct):
-    posts: list[Scored]
+    posts: list[StorablePost]
     tally: Tally

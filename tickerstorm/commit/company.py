@@ -12,8 +12,8 @@ from tickerstorm.records import Mode, Update
 from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, authors, events, rows, samples, sums, tail, topics
 from tickerstorm.signals.baseline import KEPT_H, THIN_BELOW, Baseline, Figures
+from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord, Scoring
 from tickerstorm.signals.coverage import Coverage
-from tickerstorm.signals.head import NEVER_MS, Head, Scoring
 from tickerstorm.signals.sums import CONSUMER, COUNTED, HOURS, Talk
 from tickerstorm.signals.timeline import Timeline
 from tickerstorm.state.cells import Cells, Series
@@ -29,7 +29,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 @dataclass(frozen=True)
-class Circumstances:
+class CommitContext:
     """What is the same for every company in one round of commits."""
 
     settings: Settings
@@ -47,39 +47,43 @@ class Circumstances:
 class CompanyState:
     """Reads from the store only what a post turns out to need. After a commit that fails it must be thrown away."""
 
-    def __init__(self, store: CellReader, company: str, head: Head, timeline: Timeline | None = None) -> None:
+    def __init__(
+        self, store: CellReader, company: str, record: CompanyRecord, timeline: Timeline | None = None
+    ) -> None:
         self._store = store
         self._company = company
-        self.head = head
+        self.record = record
         self.timeline = timeline
-        self._cells = Cells(store, company, head.as_of_ms)
+        self._cells = Cells(store, company, record.as_of_ms)
         self._figures_for: object = None
-        """Set while the head's figures hold, to the identity of their coverage."""
+        """Set while the record's figures hold, to the identity of their coverage."""
         self._knows_authors = False
         self._enough_since_ms: int | None = None
         """The start of the window that had enough rows for a rule. It keeps them until one is weighed again."""
         self._baselines: dict[Talk, Baseline] = {}
         self._changed_hours: dict[Talk, set[int]] = {COUNTED: set(), CONSUMER: set()}
         """The hours that each baseline has yet to hear of."""
-        if head.tail:
-            tail.replay(store.pages([Span(tail.SERIES, company)], tail.MOST_ROWS)[0], self._cells)
+        if record.tail:
+            tail.replay(store.pages([Span(tail.SERIES, company)], tail.MAX_ROWS)[0], self._cells)
 
-    def take(self, waiting: dict[bytes, Entry], now: Circumstances, commit: Commit, most: int) -> None:
+    def take(self, waiting: dict[bytes, Entry], context: CommitContext, commit: Commit, most: int) -> None:
         """Adds rows to a commit, until they make about `most` writes. Those taken, or stored before, leave `waiting`.
 
-        `waiting` is in the order of its keys. Call again while it has rows, or while the head is unsettled.
+        `waiting` is in the order of its keys. Call again while it has rows, or while the record is unsettled.
         """
-        head = self.head
-        first = min(next(iter(waiting), END), head.unsettled.key if head.unsettled else END)
-        if self.timeline is None and (first_ms := time_of(first)) > head.as_of_ms - HOUR_MS:
-            with self._cells.reading_ahead(_needed_from_ms(first_ms, now.settings), 2 * KEPT_H):
-                self._take(waiting, first, now, commit, most)
+        record = self.record
+        first = min(next(iter(waiting), END), record.unsettled.key if record.unsettled else END)
+        if self.timeline is None and (first_ms := time_of(first)) > record.as_of_ms - HOUR_MS:
+            with self._cells.reading_ahead(_needed_from_ms(first_ms, context.settings), 2 * KEPT_H):
+                self._take(waiting, first, context, commit, most)
         else:
-            self._take(waiting, first, now, commit, most)
+            self._take(waiting, first, context, commit, most)
 
-    def _take(self, waiting: dict[bytes, Entry], first: bytes, now: Circumstances, commit: Commit, most: int) -> None:
-        head, settings, company = self.head, now.settings, self._company
-        timeline = self._timeline_for(first, now)
+    def _take(
+        self, waiting: dict[bytes, Entry], first: bytes, context: CommitContext, commit: Commit, most: int
+    ) -> None:
+        record, settings, company = self.record, context.settings, self._company
+        timeline = self._timeline_for(first, context)
         end = timeline.end
         new: dict[bytes, Row] = {}
         hours: set[int] = set()
@@ -88,19 +92,19 @@ class CompanyState:
                 del waiting[key]
             elif key < end and len(new) + CELLS_OF_AN_HOUR * len(hours) < most:
                 hours.add(entry.row.time_ms // HOUR_MS)
-                new[key] = msgspec.structs.replace(entry.row, scorer=now.scorer)
-        if not new and not head.unsettled:
+                new[key] = msgspec.structs.replace(entry.row, scorer=context.scorer)
+        if not new and not record.unsettled:
             return
-        if new and (not head.scorings or head.scorings[-1].scorer != now.scorer):
-            head.scorings = [*head.scorings, Scoring(head.as_of_ms, now.scorer, settings.half_life_s)]
+        if new and (not record.scorings or record.scorings[-1].scorer != context.scorer):
+            record.scorings = [*record.scorings, Scoring(record.as_of_ms, context.scorer, settings.half_life_s)]
             self._baselines.clear()
             self._figures_for = None
 
-        newest_hour, counted_hour = head.as_of_ms // HOUR_MS, head.counted_ms // HOUR_MS
-        rules = now.rules_for(company)
+        newest_hour, counted_hour = record.as_of_ms // HOUR_MS, record.counted_ms // HOUR_MS
+        rules = context.rules_for(company)
         # Rows that are far in the past raise no alerts.
         checks_rules = bool(rules.all) and end == END
-        timeline.unsettled = head.unsettled
+        timeline.unsettled = record.unsettled
         changes = []
         for key, before, row in timeline.take(new, most):
             commit.writes.append(Write(rows.SERIES, company, key, rows.encode(row), before is not None))
@@ -109,19 +113,19 @@ class CompanyState:
             changes.append(change := tail.Change(row, before, terms if is_counted and settings.topics else ()))
             self._apply(change, settings)
             if is_counted and checks_rules:
-                self._check(timeline, rules, now, commit)
-        head.unsettled = timeline.unsettled
+                self._check(timeline, rules, context, commit)
+        record.unsettled = timeline.unsettled
 
         if changes:
-            self._tell_events(changes, now, commit)
-            self._work_out(now, with_consumers=any(change.row.kind == "consumer" for change in changes))
-            self._announce(now, commit)
-        if head.counted_ms // HOUR_MS > counted_hour:
+            self._tell_events(changes, context, commit)
+            self._work_out(context, with_consumers=any(change.row.kind == "consumer" for change in changes))
+            self._announce(context, commit)
+        if record.counted_ms // HOUR_MS > counted_hour:
             self._cells.abandon(authors.SERIES, opens_ms := self._window(settings).start * HOUR_MS)
             commit.drops.append(Span(authors.SERIES.name, company, high=key_of(opens_ms)))
-        self._keep(changes, newest_hour, now, commit)
+        self._keep(changes, newest_hour, context, commit)
         commit.entry.changed_from_ms[company] = time_of(first)
-        timeline.trim(now.rows_in_memory)
+        timeline.trim(context.rows_in_memory)
 
     def _apply(self, change: tail.Change, settings: Settings) -> None:
         row = change.row
@@ -137,125 +141,125 @@ class CompanyState:
             self._changed_hours[COUNTED].add(row.time_ms // HOUR_MS)
             self._figures_for = None
 
-    def _tell_events(self, changes: Sequence[tail.Change], now: Circumstances, commit: Commit) -> None:
+    def _tell_events(self, changes: Sequence[tail.Change], context: CommitContext, commit: Commit) -> None:
         """Whether an event is news depends on the order of posts, so it cannot be left to a tail."""
-        if now.settings.events and (telling := [one.row for one in changes if one.row.event and not one.before]):
-            for event in events.add(self._cells, self._company, telling, now.name_of, now.mode):
+        if context.settings.events and (telling := [one.row for one in changes if one.row.event and not one.before]):
+            for event in events.add(self._cells, self._company, telling, context.name_of, context.mode):
                 commit.messages.append(("events", _encode(event)))
             commit.writes += self._cells.flush(only=(events.SERIES, events.ANNOUNCED))
 
-    def _keep(self, changes: list[tail.Change], newest_hour: int, now: Circumstances, commit: Commit) -> None:
+    def _keep(self, changes: list[tail.Change], newest_hour: int, context: CommitContext, commit: Commit) -> None:
         """Adds the changes to the tail if they fit it, and otherwise makes a checkpoint."""
-        head, hours = self.head, {change.row.time_ms // HOUR_MS for change in changes}
-        if hours == {newest_hour} and head.tail + len(changes) < tail.MOST_ROWS:
-            head.tail += len(changes)
-            commit.writes.append(tail.write(self._company, head.seq, now.settings.half_life_s, changes))
-            commit.heads[self._company] = _encode(head)
+        record, hours = self.record, {change.row.time_ms // HOUR_MS for change in changes}
+        if hours == {newest_hour} and record.tail + len(changes) < tail.MAX_ROWS:
+            record.tail += len(changes)
+            commit.writes.append(tail.write(self._company, record.seq, context.settings.half_life_s, changes))
+            commit.company_records[self._company] = _encode(record)
         else:
-            self.checkpoint(now.rows_from_ms, commit)
+            self.checkpoint(context.rows_from_ms, commit)
 
     def checkpoint(self, rows_from_ms: int | None, commit: Commit) -> None:
         """Adds to a commit the cells that have changed since the last checkpoint, and the end of the tail."""
-        head, company = self.head, self._company
+        record, company = self.record, self._company
         if rows_from_ms is not None:
             # Retention has been past those hours, and would not come back for them.
             self._cells.abandon(samples.HOURLY, rows_from_ms - rows_from_ms % HOUR_MS)
         commit.writes += self._cells.flush()
-        if head.tail:
+        if record.tail:
             commit.drops.append(Span(tail.SERIES, company))
-        head.tail = 0
-        commit.heads[company] = _encode(head)
-        commit.entry.changed_from_ms[company] = head.as_of_ms
+        record.tail = 0
+        commit.company_records[company] = _encode(record)
+        commit.entry.changed_from_ms[company] = record.as_of_ms
 
-    def refresh(self, now: Circumstances, commit: Commit, always: bool) -> None:
+    def refresh(self, context: CommitContext, commit: Commit, always: bool) -> None:
         """Adds an update to a commit if the figures have changed with no new post, or `always`."""
-        head, before = self.head, self.head.figures
-        if head.counted and head.scorings[-1].scorer == now.scorer:
-            self._renew_figures(now)
-        if always or head.figures != before:
-            self._announce(now, commit)
-            commit.heads[self._company] = _encode(head)
-            commit.entry.changed_from_ms[self._company] = head.as_of_ms
+        record, before = self.record, self.record.figures
+        if record.counted and record.scorings[-1].scorer == context.scorer:
+            self._renew_figures(context)
+        if always or record.figures != before:
+            self._announce(context, commit)
+            commit.company_records[self._company] = _encode(record)
+            commit.entry.changed_from_ms[self._company] = record.as_of_ms
 
-    def _timeline_for(self, key: bytes, now: Circumstances) -> Timeline:
+    def _timeline_for(self, key: bytes, context: CommitContext) -> Timeline:
         if self.timeline is None or not self.timeline.covers(key):
-            weighs_spam = now.settings.spam_weights
-            if self.head.mentions:
+            weighs_spam = context.settings.spam_weights
+            if self.record.mentions:
                 self.timeline = timelines.around(
-                    self._store, self._company, key, now.rows_in_memory, weighs_spam, self.head.as_of_ms
+                    self._store, self._company, key, context.rows_in_memory, weighs_spam, self.record.as_of_ms
                 )
             else:
                 self.timeline = Timeline(weighs_spam)
         return self.timeline
 
     def _count(self, row: Row, settings: Settings) -> None:
-        head, time_ms = self.head, row.time_ms
-        head.mentions += 1
-        if time_ms > head.as_of_ms:
-            head.as_of_ms = time_ms
+        record, time_ms = self.record, row.time_ms
+        record.mentions += 1
+        if time_ms > record.as_of_ms:
+            record.as_of_ms = time_ms
         if row.kind == "consumer":
-            head.consumer_mentions += 1
-            head.consumer_ms = max(head.consumer_ms, time_ms)
+            record.consumer_mentions += 1
+            record.consumer_ms = max(record.consumer_ms, time_ms)
         if row.kind_weight:
-            hours_on = time_ms // HOUR_MS - head.counted_ms // HOUR_MS
+            hours_on = time_ms // HOUR_MS - record.counted_ms // HOUR_MS
             if hours_on >= settings.window_h:
                 self._rearm()
-            head.counted += 1
-            if time_ms > head.counted_ms:
-                head.counted_ms = time_ms
+            record.counted += 1
+            if time_ms > record.counted_ms:
+                record.counted_ms = time_ms
             if hours_on > -settings.window_h and (author := authors.add(self._cells, row)) is not None:
                 # While no hour is full and the window stays, one look tells whether there is one more.
-                self._knows_authors = self._knows_authors and hours_on <= 0 and head.authors + 1 < authors.KEPT
+                self._knows_authors = self._knows_authors and hours_on <= 0 and record.authors + 1 < authors.KEPT
                 if self._knows_authors:
-                    head.authors += authors.hours_with(self._cells, author, self._window(settings)) == 1
+                    record.authors += authors.hours_with(self._cells, author, self._window(settings)) == 1
 
-    def _check(self, timeline: Timeline, rules: alerts.Rules, now: Circumstances, commit: Commit) -> None:
+    def _check(self, timeline: Timeline, rules: alerts.Rules, context: CommitContext, commit: Commit) -> None:
         """Rules are checked after every post, so alerts do not depend on how posts were batched."""
-        head, settings, company = self.head, now.settings, self._company
+        record, settings, company = self.record, context.settings, self._company
         since_ms = self._window(settings).start * HOUR_MS
         if self._enough_since_ms != since_ms and not timeline.may_hold(rules.least_evidence, since_ms):
             self._rearm()
             return
         self._enough_since_ms = since_ms
-        self._renew_figures(now)
-        for breach in alerts.breaches(head, rules.all, head.figures):
+        self._renew_figures(context)
+        for breach in alerts.breaches(record, rules.all, record.figures):
             self._renew_authors(settings)
-            leading = topics.leading(self._cells, settings, company, since_ms, head.counted_ms)
-            name, recent = now.name_of(company), timeline.since(since_ms)
-            kept = alerts.explained(breach, company, name, head, recent, leading, now.mode, settings)
+            leading = topics.leading(self._cells, settings, company, since_ms, record.counted_ms)
+            name, recent = context.name_of(company), timeline.since(since_ms)
+            kept = alerts.explained(breach, company, name, record, recent, leading, context.mode, settings)
             commit.writes.append(kept.write())
             commit.messages.append(("alerts", _encode(kept.alert)))
 
     def _rearm(self) -> None:
-        for fired in self.head.fired.values():
+        for fired in self.record.fired.values():
             fired.active = False
 
     def _window(self, settings: Settings) -> range:
         """The hour of the newest post that counts, and the hours before it."""
-        now = self.head.counted_ms // HOUR_MS
-        return range(now - settings.window_h + 1, now + 1)
+        hour = self.record.counted_ms // HOUR_MS
+        return range(hour - settings.window_h + 1, hour + 1)
 
-    def _work_out(self, now: Circumstances, with_consumers: bool) -> None:
-        head = self.head
-        if head.counted:
-            self._renew_figures(now)
-            self._renew_authors(now.settings)
+    def _work_out(self, context: CommitContext, with_consumers: bool) -> None:
+        record = self.record
+        if record.counted:
+            self._renew_figures(context)
+            self._renew_authors(context.settings)
         if with_consumers:
-            head.consumer_score = self._figures(CONSUMER, head.consumer_ms, now).score
+            record.consumer_score = self._figures(CONSUMER, record.consumer_ms, context).score
 
-    def _renew_figures(self, now: Circumstances) -> None:
-        if self._figures_for is not now.coverage.identity:
-            self.head.figures = self._figures(COUNTED, self.head.counted_ms, now)
-            self._figures_for = now.coverage.identity
+    def _renew_figures(self, context: CommitContext) -> None:
+        if self._figures_for is not context.coverage.identity:
+            self.record.figures = self._figures(COUNTED, self.record.counted_ms, context)
+            self._figures_for = context.coverage.identity
 
     def _renew_authors(self, settings: Settings) -> None:
         if not self._knows_authors:
-            self.head.authors, self._knows_authors = authors.count(self._cells, self._window(settings)), True
+            self.record.authors, self._knows_authors = authors.count(self._cells, self._window(settings)), True
 
-    def _figures(self, talk: Talk, as_of_ms: int, now: Circumstances) -> Figures:
+    def _figures(self, talk: Talk, as_of_ms: int, context: CommitContext) -> Figures:
         hour, changed, baseline = as_of_ms // HOUR_MS, self._changed_hours[talk], self._baselines.get(talk)
         if baseline is None:
-            settings, since_hour = now.settings, self.head.scorings[-1].since_hour
+            settings, since_hour = context.settings, self.record.scorings[-1].since_hour
             baseline = self._baselines[talk] = Baseline(settings.half_life_s, settings.window_h, since_hour)
             for start_ms, cell in self._cells.values(HOURS, (hour - KEPT_H + 1) * HOUR_MS, hour * HOUR_MS - 1):
                 if (earlier := sums.of_talk(cell, talk)).posts:
@@ -266,34 +270,34 @@ class CompanyState:
                     baseline.put(other, sums.of_talk(self._cells.get(HOURS, other * HOUR_MS), talk))
         changed.clear()
         changed.add(hour)
-        return baseline.figures(as_of_ms, sums.of_talk(self._cells.get(HOURS, hour * HOUR_MS), talk), now.coverage)
+        return baseline.figures(as_of_ms, sums.of_talk(self._cells.get(HOURS, hour * HOUR_MS), talk), context.coverage)
 
-    def _announce(self, now: Circumstances, commit: Commit) -> None:
-        head, figures = self.head, self.head.figures
-        head.seq += 1
-        fresh_ms = head.as_of_ms if head.counted_ms == NEVER_MS else head.counted_ms
+    def _announce(self, context: CommitContext, commit: Commit) -> None:
+        record, figures = self.record, self.record.figures
+        record.seq += 1
+        fresh_ms = record.as_of_ms if record.counted_ms == NEVER_MS else record.counted_ms
         update = Update(
-            mode=now.mode,
+            mode=context.mode,
             company=self._company,
-            name=now.name_of(self._company),
+            name=context.name_of(self._company),
             score=figures.score,
-            mentions=head.mentions,
-            as_of=from_ms(head.as_of_ms),
-            epoch=now.epoch,
-            seq=head.seq,
+            mentions=record.mentions,
+            as_of=from_ms(record.as_of_ms),
+            epoch=context.epoch,
+            seq=record.seq,
             positive=figures.positive,
             neutral=figures.neutral,
             negative=figures.negative,
-            authors=head.authors,
+            authors=record.authors,
             change=figures.change,
             z=figures.z,
             buzz=figures.buzz,
             provisional=figures.provisional,
-            thin=figures.weight < THIN_BELOW or head.authors < THIN_BELOW,
-            stale_at=from_ms(fresh_ms + now.settings.stale_after_s * 1000),
-            uncounted=head.mentions - head.counted,
-            consumer_score=head.consumer_score,
-            consumer_mentions=head.consumer_mentions,
+            thin=figures.weight < THIN_BELOW or record.authors < THIN_BELOW,
+            stale_at=from_ms(fresh_ms + context.settings.stale_after_s * 1000),
+            uncounted=record.mentions - record.counted,
+            consumer_score=record.consumer_score,
+            consumer_mentions=record.consumer_mentions,
         )
         commit.updates.append(update)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from tickerstorm.commit import timelines
 from tickerstorm.commit.company import CompanyState
-from tickerstorm.signals.head import head_in
+from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.signals.timeline import MEMORY_MS, Timeline
 from tickerstorm.state.keys import shard_of
 from tickerstorm.state.records import JournalEntry
@@ -16,7 +16,7 @@ COMPANY_ROWS = 10_000
 OWNER_ROWS = 30_000, 100_000
 """The rows of all companies in one process's memory are held to `max_rows`, but within these bounds."""
 
-_LEAST_COMPANY_ROWS = 32
+_MIN_COMPANY_ROWS = 32
 
 
 class HeldCompanies:
@@ -35,11 +35,11 @@ class HeldCompanies:
 
     def load(self, companies: Iterable[str]) -> None:
         missing = [company for company in companies if company not in self._states]
-        heads = self._store.heads(missing) if missing else {}
+        records = self._store.company_records(missing) if missing else {}
         for company in missing:
             timeline, from_ms = self._timelines.pop(company, (None, 0))
             kept = timelines.caught_up(self._store, company, timeline, from_ms) if timeline else None
-            self._states[company] = CompanyState(self._store, company, head_in(heads.get(company)), kept)
+            self._states[company] = CompanyState(self._store, company, company_record_in(records.get(company)), kept)
 
     def note(self, entry: JournalEntry) -> None:
         """Lets go of what another writer's commit has changed, but keeps the rows from before that."""
@@ -68,12 +68,12 @@ class HeldCompanies:
         if (held := self.row_count()) < limit // 4:
             self.company_rows = min(COMPANY_ROWS, 2 * self.company_rows)
         if held > limit:
-            newest_ms = sorted(state.head.as_of_ms for state in self._states.values())[len(self._states) * 9 // 10]
+            newest_ms = sorted(state.record.as_of_ms for state in self._states.values())[len(self._states) * 9 // 10]
             for state in self._states.values():
-                if state.head.as_of_ms < newest_ms - MEMORY_MS:
+                if state.record.as_of_ms < newest_ms - MEMORY_MS:
                     state.timeline = None
-        while self.row_count() > limit and self.company_rows > _LEAST_COMPANY_ROWS:
-            self.company_rows = max(_LEAST_COMPANY_ROWS, self.company_rows * 2 // 3)
+        while self.row_count() > limit and self.company_rows > _MIN_COMPANY_ROWS:
+            self.company_rows = max(_MIN_COMPANY_ROWS, self.company_rows * 2 // 3)
             for state in self._states.values():
                 if state.timeline:
                     state.timeline.trim(self.company_rows)

@@ -13,15 +13,15 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 
-from tickerstorm.commit.company import CELLS_OF_AN_HOUR, Circumstances
+from tickerstorm.commit.access import StoreAccess
+from tickerstorm.commit.company import CELLS_OF_AN_HOUR, CommitContext
 from tickerstorm.commit.held import HeldCompanies
-from tickerstorm.commit.writer import Writer
 from tickerstorm.companies import load_registry
 from tickerstorm.errors import StoreRolledBack
 from tickerstorm.signals.alerts import rules_by_company
 from tickerstorm.signals.baseline import KEPT_H
+from tickerstorm.signals.company_record import company_record_in, digest
 from tickerstorm.signals.coverage import Coverage
-from tickerstorm.signals.head import digest, head_in
 from tickerstorm.state.keys import SHARDS, key_of, shard_of
 from tickerstorm.state.records import Commit, Entry, Fence, Header, JournalEntry
 from tickerstorm.times import HOUR_MS
@@ -35,13 +35,13 @@ _ROLLED_BACK = "has lost commits that it had confirmed, as it can in a failover 
 class Owner:
     """For one thread. Any call can be repeated, here or in another process, and changes nothing twice."""
 
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
-        self._store = writer.store
-        settings = writer.settings
+    def __init__(self, access: StoreAccess) -> None:
+        self._access = access
+        self._store = access.store
+        settings = access.settings
         self._name_of = cache(load_registry(settings).name)
         self._rules_for = rules_by_company(settings)
-        self._held = HeldCompanies(writer.store, settings.max_rows)
+        self._held = HeldCompanies(access.store, settings.max_rows)
         self._epoch = ""
         self._fences: dict[int, Fence] = {}
         self._sure: set[int] = set()
@@ -91,8 +91,10 @@ class Owner:
 
     def _survey(self, shards: set[int]) -> None:
         if shards:
-            heads = self._store.heads([company for company in self._store.companies() if shard_of(company) in shards])
-            self._tails |= {company: None for company, head in heads.items() if head_in(head).tail}
+            records = self._store.company_records(
+                [company for company in self._store.companies() if shard_of(company) in shards]
+            )
+            self._tails |= {company: None for company, record in records.items() if company_record_in(record).tail}
             self._surveyed |= shards
 
     def _checkpoint(self, companies: Sequence[str], header: Header) -> None:
@@ -100,7 +102,7 @@ class Owner:
         commits: dict[int, Commit] = {}
         with self._drafting(companies):
             for company in companies:
-                if self._held[company].head.tail:
+                if self._held[company].record.tail:
                     shard = shard_of(company)
                     commit = commits.get(shard) or commits.setdefault(shard, self._draft(shard, header))
                     self._held[company].checkpoint(header.rows_from_ms, commit)
@@ -118,7 +120,7 @@ class Owner:
         header = self._catch_up(shards, unsure)
         self._held.load(waiting)
         first_ms = min([next(iter(own.values())).row.time_ms for own in waiting.values() if own], default=0)
-        now = self._circumstances(header, waiting, first_ms)
+        context = self._context(header, waiting, first_ms)
         left: dict[str, dict[bytes, Entry]] = {}
         commits = []
         with self._drafting(left):
@@ -127,17 +129,17 @@ class Owner:
                 for company in companies:
                     if (room := self._store.writes_per_commit - len(commit.writes) - len(commit.updates)) > 0:
                         left[company] = waiting[company].copy()
-                        self._held[company].take(left[company], now, commit, room)
+                        self._held[company].take(left[company], context, commit, room)
                 commits.append(commit)
-            moved = {*self._send([commit for commit in commits if commit.heads])}
+            moved = {*self._send([commit for commit in commits if commit.company_records])}
         # Rows that seemed to be stored already are so only if the fence has stayed.
-        if unchecked := {commit.shard for commit in commits if not commit.heads} - unsure:
+        if unchecked := {commit.shard for commit in commits if not commit.company_records} - unsure:
             self._sure -= unchecked
             moved |= unchecked
         for company, own in left.items():
             if shard_of(company) not in moved:
                 waiting[company] = own
-                if not own and not self._held[company].head.unsettled:
+                if not own and not self._held[company].record.unsettled:
                     del waiting[company]
 
     def _refresh(self, shards: Collection[int]) -> bool:
@@ -152,7 +154,7 @@ class Owner:
             return True
         companies = [company for company in self._store.companies() if shard_of(company) in due]
         self._held.load(companies)
-        now = self._circumstances(header, companies, header.newest_ms)
+        context = self._context(header, companies, header.newest_ms)
         for shard, is_new_epoch in due.items():
             own = [company for company in companies if shard_of(company) == shard]
             size = min(len(own) + 1, self._store.writes_per_commit)
@@ -161,7 +163,7 @@ class Owner:
                 commit = self._draft(shard, header, is_last=start + size > len(own))
                 with self._drafting(some):
                     for company in some:
-                        self._held[company].refresh(now, commit, always=is_new_epoch)
+                        self._held[company].refresh(context, commit, always=is_new_epoch)
                     if self._send([commit]):
                         return False
         return True
@@ -179,12 +181,12 @@ class Owner:
         moved = self._store.commit(commits) if commits else ()
         for commit in commits:
             if commit.shard in moved:
-                self._held.forget(commit.heads)
+                self._held.forget(commit.company_records)
             else:
                 self._fences[commit.shard] = commit.entry.fence
                 self._sure.add(commit.shard)
-                for company in commit.heads:
-                    if self._held[company].head.tail:
+                for company in commit.company_records:
+                    if self._held[company].record.tail:
                         self._tails[company] = None
                     else:
                         self._tails.pop(company, None)
@@ -204,11 +206,11 @@ class Owner:
         try:
             yield
         except StoreRolledBack:
-            self._writer.lost_data(self._epoch, _ROLLED_BACK)
+            self._access.lost_data(self._epoch, _ROLLED_BACK)
 
     def _catch_up(self, shards: Collection[int], only: Collection[int] | None = None) -> Header:
         """Lets go of what other writers have changed since this one last looked. Within an epoch, `only` will do."""
-        header = self._writer.header()
+        header = self._access.header()
         if header.epoch != self._epoch:
             self._epoch, self._fences, self._coverage_is = header.epoch, {}, (0, -1)
             self._held.forget_shards(range(SHARDS))
@@ -233,15 +235,15 @@ class Owner:
             self._fences[shard] = fence
         return header
 
-    def _circumstances(self, header: Header, companies: Iterable[str], first_ms: int) -> Circumstances:
-        heads = [self._held[company].head for company in companies]
-        first_hour = min([first_ms, *(head.counted_ms for head in heads if head.counted)]) // HOUR_MS - KEPT_H
+    def _context(self, header: Header, companies: Iterable[str], first_ms: int) -> CommitContext:
+        records = [self._held[company].record for company in companies]
+        first_hour = min([first_ms, *(record.counted_ms for record in records if record.counted)]) // HOUR_MS - KEPT_H
         if first_hour < self._coverage_is[0] or header.hours != self._coverage_is[1]:
             self._coverage, self._coverage_is = Coverage(self._store.observed(first_hour)), (first_hour, header.hours)
-        writer = self._writer
-        return Circumstances(
-            writer.settings,
-            digest(writer.scorer),
+        access = self._access
+        return CommitContext(
+            access.settings,
+            digest(access.scorer),
             header.mode,
             header.epoch,
             self._coverage,

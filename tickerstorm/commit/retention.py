@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import msgspec
 
-from tickerstorm.commit.writer import Writer
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, events, rows, samples, sums
 from tickerstorm.signals.baseline import KEPT_H
-from tickerstorm.signals.head import head_in
+from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.state.keys import just_after, key_of
 from tickerstorm.state.records import DAYS_WITH_POSTS, UNKNOWN_CASHTAGS, Header, Span
 from tickerstorm.store import Store
@@ -32,17 +32,17 @@ _SERIES_BY_SETTING = {
 }
 
 
-def tidy(writer: Writer) -> None:
+def tidy(access: StoreAccess) -> None:
     """Does a little at a time, so call it every few seconds."""
-    store, header = writer.store, writer.header()
+    store, header = access.store, access.header()
     days = {int(day): posts for day, posts in store.counters(DAYS_WITH_POSTS).items() if day.lstrip("-").isdecimal()}
-    if writer.mode != "live" or header.held_ms:
+    if access.mode != "live" or header.held_ms:
         header = _set_clock(store, header, days)
-    _age_out_rows(writer, header)
-    _prune(writer, header, sorted(days))
+    _age_out_rows(access, header)
+    _prune(access, header, sorted(days))
     _prune_cashtags(store, header)
-    store.sweep(int(time.time() * 1000) if writer.mode == "live" else header.clock_ms)
-    writer.check_evictions()
+    store.sweep(int(time.time() * 1000) if access.mode == "live" else header.clock_ms)
+    access.check_evictions()
 
 
 def _set_clock(store: Store, header: Header, days: Mapping[int, int]) -> Header:
@@ -63,9 +63,9 @@ def _set_clock(store: Store, header: Header, days: Mapping[int, int]) -> Header:
     return msgspec.structs.replace(header, held_ms=held_ms)
 
 
-def _age_out_rows(writer: Writer, header: Header) -> None:
+def _age_out_rows(access: StoreAccess, header: Header) -> None:
     """Past `max_rows`, the oldest posts lose their rows, texts and hourly topics. Their bars and figures stay."""
-    store, most, aged_ms = writer.store, writer.settings.max_rows, header.rows_from_ms
+    store, most, aged_ms = access.store, access.settings.max_rows, header.rows_from_ms
     excess = store.row_count() - most
     if excess > 0:
         # Going a little under the limit saves doing this for every batch.
@@ -88,20 +88,20 @@ def _age_out_rows(writer: Writer, header: Header) -> None:
         store.forget(going)
 
 
-def _prune(writer: Writer, header: Header, days: list[int]) -> None:
+def _prune(access: StoreAccess, header: Header, days: list[int]) -> None:
     """Retention counts back over the days that have posts, so a post with a stray date moves it by one day."""
-    store = writer.store
+    store = access.store
     kept_from: dict[str, int] = {}
     for setting, names in _SERIES_BY_SETTING.items():
-        kept = getattr(writer.settings, setting)
+        kept = getattr(access.settings, setting)
         # A recording is replayed to be looked at, all of it.
-        if len(days) > kept + 1 and (writer.mode == "live" or kept != getattr(Settings(), setting)):
+        if len(days) > kept + 1 and (access.mode == "live" or kept != getattr(Settings(), setting)):
             kept_from |= dict.fromkeys(names, days[-kept - 1] * DAY_MS)
     if (encoded := msgspec.json.encode(kept_from).decode()) == header.kept_from:
         return
     spans = []
-    for company, head in ({"": b""} | store.heads(store.companies())).items():
-        state = head_in(head)
+    for company, record in ({"": b""} | store.company_records(store.companies())).items():
+        state = company_record_in(record)
         newest = [
             ms for ms, n in ((state.counted_ms, state.counted), (state.consumer_ms, state.consumer_mentions)) if n
         ]

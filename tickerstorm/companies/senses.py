@@ -11,7 +11,7 @@ from tickerstorm.companies.weights import Clues
 WINDOW_WORDS = 25
 SHORT_POST_WORDS = 3
 
-_MOST_CLOSENESS = 3.0
+_MAX_CLOSENESS = 3.0
 _TELLING_BEHIND = CUES["company_after"] | CUES["legal_after"] | CUES["act_after"] | CUES["verb_after"] | {"to"}
 _LOWER_CASE_WORD = re.compile(rf" [a-zà-ÿ]{{4}}|^[a-z]| (?:{'|'.join(sorted(CUES['prose']))}) ")
 _NEXT_IS_CAPITAL = re.compile(r"[ -][A-Z][a-zà-ÿ]")
@@ -135,7 +135,7 @@ def _may_be_subject(text: str, occurrence: Occurrence, before: str, behind: str,
 
 def _closeness(vector: vectors.Vector, nearby: set[str]) -> float:
     """The first telling word says more than the third."""
-    return float(min(vectors.closeness(vector, nearby), _MOST_CLOSENESS) ** 0.7)
+    return float(min(vectors.closeness(vector, nearby), _MAX_CLOSENESS) ** 0.7)
 
 
 def _case(text: str, occurrence: Occurrence, before: str) -> str:

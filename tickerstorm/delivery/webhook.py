@@ -21,8 +21,8 @@ FRESH_FOR = timedelta(minutes=15)
 
 _LOOK_BACK = 200
 _POLL_S = 0.5
-_LONGEST_PAUSE_S = 60.0
-_LONGEST_ASKED_S = 3600.0
+_MAX_PAUSE_S = 60.0
+_MAX_ASKED_S = 3600.0
 
 
 class Webhook:
@@ -65,8 +65,8 @@ class Webhook:
             problem, retry_s = self._post(body)
             if retry_s is None:
                 break
-            self._not_before = time.monotonic() + min(max(pause_s, retry_s), _LONGEST_ASKED_S)
-            pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
+            self._not_before = time.monotonic() + min(max(pause_s, retry_s), _MAX_ASKED_S)
+            pause_s = min(2 * pause_s, _MAX_PAUSE_S)
         if problem:
             log.warning("The alert %s did not reach the webhook: %s.", alert.id, problem)
 

@@ -24,7 +24,7 @@ _DOCUMENT = re.compile(
 _BETWEEN = re.compile(rf"(?:[\s\ufeff,;\[\]]++|{_ASSIGNMENT})*+")
 _PIECE_CHARS = 1 << 16
 # A value that fails this close to the end of what has been read may only be incomplete.
-_LONGEST_TOKEN = 20
+_MAX_TOKEN = 20
 
 _scan = json.JSONDecoder(strict=False, parse_int=str).raw_decode
 
@@ -87,7 +87,7 @@ class _Window:
             except RecursionError:
                 return 0
             except json.JSONDecodeError as error:
-                incomplete = error.msg.startswith("Unterminated") or error.pos > len(self.text) - _LONGEST_TOKEN
+                incomplete = error.msg.startswith("Unterminated") or error.pos > len(self.text) - _MAX_TOKEN
             if not incomplete or len(self.text) - self.at > MAX_VALUE_CHARS or not self._extend():
                 return 0
 

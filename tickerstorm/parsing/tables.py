@@ -64,7 +64,7 @@ def read_table(path: str | os.PathLike[str], columns: Columns, required: Require
         if header is None:
             wanted = " and ".join(need if isinstance(need, str) else " or ".join(need) for need in required)
             raise TickerstormError(f"{path} has no header that names {wanted}: add one, and save it as CSV.")
-        yield from sound(rows(lines, header, columns), path)
+        yield from well_formed(rows(lines, header, columns), path)
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def open_lines(path: str | os.PathLike[str]) -> Iterator[Iterator[Line]]:
             raise TickerstormError(f"Cannot read {path}: {error}.") from None
 
 
-def sound(found: Iterable[TableRow], path: str | os.PathLike[str]) -> Iterator[TableRow]:
+def well_formed(found: Iterable[TableRow], path: str | os.PathLike[str]) -> Iterator[TableRow]:
     """The rows up to the first with a fault, which raises `TickerstormError`."""
     for row in found:
         if row.fault:

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from tickerstorm.commit.writer import Writer
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.delivery.webhook import Webhook
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 
@@ -20,8 +20,8 @@ BEAT_S = 2.0
 class Background:
     """Does its chores every `BEAT_S` and once more as it stops, and feeds the webhook of a live run."""
 
-    def __init__(self, writer: Writer, chores: Sequence[Callable[[], object]]) -> None:
-        self._writer = writer
+    def __init__(self, access: StoreAccess, chores: Sequence[Callable[[], object]]) -> None:
+        self._access = access
         self._chores = chores
         self._complaint: str | None = None
         self._stopped = threading.Event()
@@ -29,9 +29,9 @@ class Background:
 
     def start(self) -> None:
         self._thread.start()
-        writer = self._writer
-        if writer.mode == "live" and writer.settings.secret("webhook_url"):
-            webhook = Webhook(writer.store, writer.settings, self._stopped)
+        access = self._access
+        if access.mode == "live" and access.settings.secret("webhook_url"):
+            webhook = Webhook(access.store, access.settings, self._stopped)
             threading.Thread(target=webhook.run, name="webhook", daemon=True).start()
 
     def stop(self) -> None:
@@ -54,7 +54,7 @@ class Background:
         except StoreUnavailable:
             pass  # Whoever is committing reports the outage, and `status` sees the beats stop.
         except TickerstormError as error:
-            if self._writer.goes_on and str(error) != self._complaint:
+            if self._access.goes_on and str(error) != self._complaint:
                 log.error("%s", error)
             self._complaint = str(error)
         except Exception:

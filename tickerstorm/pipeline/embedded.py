@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from typing import NamedTuple, TypeVar
 
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.admission import admit
 from tickerstorm.commit.batch import ScoredBatch
 from tickerstorm.commit.owner import Owner
 from tickerstorm.commit.retention import tidy
-from tickerstorm.commit.writer import Writer
 from tickerstorm.errors import StoreRefused, StoreUnavailable, TickerstormError
 from tickerstorm.pipeline.background import BEAT_S, Background
 from tickerstorm.pipeline.heartbeat import Pulse
@@ -47,9 +47,9 @@ class Engine:
         self._sources = sources
         self._jobs = jobs
         self._live = sources[0].mode == "live"
-        self._writer = Writer(store, settings, sources[0].mode, self._steps.model.version, goes_on=self._live)
-        self._owner = Owner(self._writer)
-        self._writer.header()
+        self._access = StoreAccess(store, settings, sources[0].mode, self._steps.model.version, goes_on=self._live)
+        self._owner = Owner(self._access)
+        self._access.header()
         self._pending: deque[_Pending] = deque()
         self._failures: set[str] = set()
         self._tidied_at, self._untidied = time.monotonic(), 0
@@ -62,12 +62,12 @@ class Engine:
         """Runs until every source has finished. A recording is read from its start, a live source from its position."""
         with ExitStack() as stack:
             workers = stack.enter_context(closing(Workers(self._steps, self._jobs)))
-            positions = [Position(self._writer.store, source) for source in self._sources]
+            positions = [Position(self._access.store, source) for source in self._sources]
             for source, position in zip(self._sources, positions, strict=True):
                 stack.callback(source.close)
                 source.start(position.stored() if self._live else None)
-            beats = [Pulse(self._writer, source, self._lag_s).beat for source in self._sources]
-            background = Background(self._writer, [*(position.save for position in positions), *beats])
+            beats = [Pulse(self._access, source, self._lag_s).beat for source in self._sources]
+            background = Background(self._access, [*(position.save for position in positions), *beats])
             background.start()
             stack.callback(background.stop)
             while not all(source.finished for source in self._sources):
@@ -90,7 +90,7 @@ class Engine:
     def _commit_oldest(self) -> None:
         pending = self._pending[0]
         batch, batch_id = pending.result(), secrets.token_hex(6)
-        entries, fates = self._patiently(lambda: admit(self._writer, batch_id, batch))
+        entries, fates = self._patiently(lambda: admit(self._access, batch_id, batch))
         self._patiently(lambda: self._owner.commit(entries))
         self.fates.update(fates)
         pending.source.reach(pending.position)
@@ -100,7 +100,7 @@ class Engine:
             self._tidy()
 
     def _tidy(self) -> None:
-        self._patiently(lambda: tidy(self._writer))
+        self._patiently(lambda: tidy(self._access))
         self._patiently(self._owner.refresh)
         self._tidied_at, self._untidied = time.monotonic(), 0
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.batch import DEAD_LETTER, MALFORMED
-from tickerstorm.commit.writer import Writer
 from tickerstorm.records import Alert, Heartbeat, SourceHealth
 from tickerstorm.sources.base import Source
 from tickerstorm.state.records import SCORED
@@ -18,16 +18,16 @@ LOST_AFTER_S = 60.0
 
 
 class Pulse:
-    def __init__(self, writer: Writer, source: Source, lag_s: Callable[[], float]) -> None:
+    def __init__(self, access: StoreAccess, source: Source, lag_s: Callable[[], float]) -> None:
         """`lag_s` gives the age of the oldest batch that is not yet committed."""
-        self._writer = writer
+        self._access = access
         self._source = source
         self._lag_s = lag_s
         self._well_at = time.time()
         self._reported: str | None = None
 
     def beat(self) -> None:
-        store, header, health = self._writer.store, self._writer.header(), self._source.health()
+        store, header, health = self._access.store, self._access.header(), self._source.health()
         lag_s = self._lag_s()
         if health.state == "finished" and lag_s:
             health = msgspec.structs.replace(health, state="running")
@@ -66,5 +66,5 @@ class Pulse:
             rule=rule,
             reason=f"The source {health.name} {trouble}. {health.detail}".strip(),
         )
-        self._writer.report(alert)
+        self._access.report(alert)
         self._reported = rule

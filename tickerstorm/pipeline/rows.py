@@ -5,7 +5,7 @@ from zlib import crc32
 
 import msgspec
 
-from tickerstorm.commit.batch import Scored
+from tickerstorm.commit.batch import StorablePost
 from tickerstorm.records import FILINGS, NEWS, Link, Mention, Post
 from tickerstorm.scoring.spam import audience, fingerprint, text_weight
 from tickerstorm.settings import Settings
@@ -20,7 +20,7 @@ _encode = msgspec.json.Encoder().encode
 
 def prepared(
     post: Post, links: Sequence[Link], mentions: Sequence[Mention], subject: Subject, settings: Settings
-) -> Scored:
+) -> StorablePost:
     filing = post.network == FILINGS
     # Outlets write their own summaries under one headline.
     told = post.text.partition("\n")[0] if post.network == NEWS else post.text
@@ -44,4 +44,4 @@ def prepared(
         entries[m.company] = Entry(row, subject.terms)
         if m.words:
             words[m.company] = m.words
-    return Scored(crc32(post.text.encode()), _encode(Text(post.text, words)).decode(), entries)
+    return StorablePost(crc32(post.text.encode()), _encode(Text(post.text, words)).decode(), entries)

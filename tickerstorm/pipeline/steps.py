@@ -17,7 +17,7 @@ from typing import Any, Self, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tickerstorm.commit.batch import DEAD_LETTER, Scored, ScoredBatch, Tally
+from tickerstorm.commit.batch import DEAD_LETTER, ScoredBatch, StorablePost, Tally
 from tickerstorm.companies import Linker
 from tickerstorm.pipeline.rows import prepared
 from tickerstorm.records import FILINGS, NEWS, Batch, DeadLetter, Link, Mention, Opinion, Post, ScoredPost
@@ -197,7 +197,7 @@ class Steps:
             for link, opinion, event in zip(links, opinions, events, strict=True)
         ]
 
-    def _scored(self, parts: tuple[Any, ...]) -> Scored | Failure:
+    def _scored(self, parts: tuple[Any, ...]) -> StorablePost | Failure:
         for part in parts:
             if type(part) is Failure:
                 return part

@@ -13,7 +13,7 @@ from functools import cache
 from msgspec import msgpack
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.pipeline.cores import MOST_JOBS
+from tickerstorm.pipeline.cores import MAX_JOBS
 from tickerstorm.pipeline.steps import GC_THRESHOLD, ScoredBatch, Steps
 from tickerstorm.records import Batch
 from tickerstorm.settings import Settings
@@ -27,7 +27,7 @@ class Workers:
 
     def __init__(self, steps: Steps, jobs: int) -> None:
         self._steps = steps
-        self._jobs = min(jobs, MOST_JOBS)
+        self._jobs = min(jobs, MAX_JOBS)
         self._spent_s = 0.0
         self._pool: ProcessPoolExecutor | None = None
         self.ahead = 0

@@ -18,7 +18,7 @@ _settings = msgspec.json.Decoder(WriterSettings)
 
 def company_id(store: Store, settings: Settings, entry: str) -> str:
     """The company that a user means."""
-    stored = store.heads([entry, entry.strip().lstrip("$").upper()]) if store.header() else {}
+    stored = store.company_records([entry, entry.strip().lstrip("$").upper()]) if store.header() else {}
     return id_among(stored, settings, entry)
 
 

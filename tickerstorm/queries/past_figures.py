@@ -14,8 +14,8 @@ from tickerstorm.queries.lookup import kept_since, writer_settings
 from tickerstorm.settings import Settings
 from tickerstorm.signals import sums
 from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures
+from tickerstorm.signals.company_record import Scoring, company_record_in
 from tickerstorm.signals.coverage import Coverage
-from tickerstorm.signals.head import Scoring, head_in
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, HOURS, Sums, step_and_source
 from tickerstorm.state.keys import time_of
 from tickerstorm.store import Store
@@ -57,7 +57,7 @@ class PastFigures:
 
         An interval of less than half an hour must be read `by_row`, and so reaches back only as far as the rows.
         """
-        scorings = head_in(self._store.heads([company]).get(company)).scorings
+        scorings = company_record_in(self._store.company_records([company]).get(company)).scorings
         whole_ms = self._kept.get("hour", since_ms - HOUR_MS)
         if by_row and "posts" in self._kept:
             whole_ms = max(whole_ms, every(HOUR_MS)(self._kept["posts"]) or 0)

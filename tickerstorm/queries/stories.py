@@ -11,7 +11,7 @@ from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import Alert, Network, Update
 from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, rows, stories
-from tickerstorm.signals.head import head_in
+from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.signals.stories import Summary
 from tickerstorm.state.keys import just_after, key_of
 from tickerstorm.state.records import FULL_WEIGHT, Span, decoded
@@ -78,10 +78,10 @@ def _leading(store: Store, updates: Sequence[Update]) -> dict[str, Summary | Non
     if not updates or not store.header():
         return {}
     settings = writer_settings(store) or Settings()
-    heads, spans = store.heads([update.company for update in updates]), []
+    records, spans = store.company_records([update.company for update in updates]), []
     for update in updates:
-        head = head_in(heads.get(update.company))
-        now_ms = head.counted_ms if head.counted else head.as_of_ms
+        record = company_record_in(records.get(update.company))
+        now_ms = record.counted_ms if record.counted else record.as_of_ms
         opens_ms = (now_ms // HOUR_MS - settings.window_h + 1) * HOUR_MS
         spans.append(stored_rows.span_of(update.company, opens_ms, now_ms))
     found = {}

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any
 
 from tickerstorm.signals import samples, sums
-from tickerstorm.signals.tail import MOST_ROWS, SERIES, changes_in
+from tickerstorm.signals.tail import MAX_ROWS, SERIES, changes_in
 from tickerstorm.state.cells import Cells, Series
 from tickerstorm.state.keys import time_of
 from tickerstorm.state.reader import CellReader
@@ -30,7 +30,7 @@ def scan(
 
 
 def _newer(store: CellReader, series: Series[Any], companies: Sequence[str]) -> list[Cell]:
-    tails = [tail for tail in store.pages([Span(SERIES, company) for company in companies], MOST_ROWS) if tail]
+    tails = [tail for tail in store.pages([Span(SERIES, company) for company in companies], MAX_ROWS) if tail]
     found = []
     for tail in tails:
         cells = Cells(store, tail[0].company, LAST_DAY * DAY_MS)

@@ -13,7 +13,7 @@ from tickerstorm.queries.lookup import kept_since
 from tickerstorm.records import Event
 from tickerstorm.settings import Settings
 from tickerstorm.signals import topics as topic_signals
-from tickerstorm.signals.head import NEVER_MS
+from tickerstorm.signals.company_record import NEVER_MS
 from tickerstorm.signals.tfidf import Ranked
 from tickerstorm.store import Store
 from tickerstorm.text.topics.terms import COMPANY, spelt
@@ -71,7 +71,7 @@ def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms
 
     def of_company(meanings: Sequence[str | None]) -> list[Ranked] | None:
         ids = [company for company in meanings if company]
-        stored = store.heads(ids) if ids else {}
+        stored = store.company_records(ids) if ids else {}
         company = next((company for company in ids if company in stored), None)
         if company is None:
             return None

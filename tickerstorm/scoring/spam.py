@@ -11,7 +11,7 @@ from pathlib import Path
 from tickerstorm.records import Link
 
 PROMOTION_WEIGHT = 0.1
-LEAST_AUDIENCE = 0.1
+MIN_AUDIENCE = 0.1
 
 UNLISTED_COMPANIES = 2
 """A post may name this many companies at full weight, as news of a deal does. Past that it is a list."""
@@ -71,7 +71,7 @@ def text_weight(text: str, links: Sequence[Link]) -> float:
 
 def audience(followers: int | None, typical: int) -> float:
     """How much an account adds to a story by repeating it. Accounts with no followers cost a promoter nothing."""
-    return 1.0 if followers is None else min(1.0, max(LEAST_AUDIENCE, followers / typical))
+    return 1.0 if followers is None else min(1.0, max(MIN_AUDIENCE, followers / typical))
 
 
 def _folded(text: str) -> str:

@@ -15,7 +15,7 @@ from tickerstorm.records import Alert, Mode
 from tickerstorm.settings import AlertRule, Settings
 from tickerstorm.signals import events, rows, stories
 from tickerstorm.signals.baseline import Figures
-from tickerstorm.signals.head import Fired, Head
+from tickerstorm.signals.company_record import CompanyRecord, Fired
 from tickerstorm.state.keys import key_of
 from tickerstorm.state.records import Row, Write
 from tickerstorm.times import from_ms, to_ms
@@ -65,8 +65,8 @@ class Breach(NamedTuple):
     evidence: float
 
 
-def breaches(head: Head, rules: Sequence[AlertRule], figures: Figures) -> Iterator[Breach]:
-    """The rules that fire now, which `head` then remembers."""
+def breaches(record: CompanyRecord, rules: Sequence[AlertRule], figures: Figures) -> Iterator[Breach]:
+    """The rules that fire now, which `record` then remembers."""
     for rule in rules:
         value = getattr(figures, rule.figure)
         evidence = figures.volume if _is_of_volume(rule) else figures.weight
@@ -74,16 +74,16 @@ def breaches(head: Head, rules: Sequence[AlertRule], figures: Figures) -> Iterat
             if threshold is None or value is None:
                 continue
             past = (value - threshold) * direction > 0
-            if not past and not head.fired:
+            if not past and not record.fired:
                 continue
             name = f"{rule.name}{'>' if direction > 0 else '<'}"
-            last = head.fired.get(name)
-            cooling = last is not None and head.counted_ms - last.at_ms < rule.cooldown_s * 1000
+            last = record.fired.get(name)
+            cooling = last is not None and record.counted_ms - last.at_ms < rule.cooldown_s * 1000
             if last and last.active:
                 came_back = (threshold - value) * direction > abs(threshold) * rule.hysteresis
                 last.active = not came_back and evidence >= rule.min_evidence * (1 - rule.hysteresis)
             elif past and evidence >= rule.min_evidence and not cooling:
-                head.fired[name] = Fired(head.counted_ms, active=True)
+                record.fired[name] = Fired(record.counted_ms, active=True)
                 yield Breach(rule, direction, threshold, value, evidence)
 
 
@@ -91,28 +91,28 @@ def explained(
     breach: Breach,
     company: str,
     name: str,
-    head: Head,
+    record: CompanyRecord,
     recent: Sequence[Row],
     topics: tuple[str, ...],
     mode: Mode,
     settings: Settings,
 ) -> Kept:
-    """The alert for a breach. `recent` holds the window's rows, and `head` the figures that it set off."""
-    now, rule = head.figures, breach.rule
+    """The alert for a breach. `recent` holds the window's rows, and `record` the figures that it set off."""
+    now, rule = record.figures, breach.rule
     direction = 0 if _is_of_volume(rule) else breach.direction
     counted = [row for row in recent if row.kind_weight]
     by_pull = sorted(counted, key=lambda row: rows.pull(row, direction, settings.half_life_s), reverse=True)
     story = stories.leading(counted, direction, settings.half_life_s, topics)
     what = str(FIGURES[rule.figure].alert).format(name=name, value=breach.value, score=now.score)
-    identity = f"{company} {rule.name} {breach.direction} {head.counted_ms} {head.counted}"
+    identity = f"{company} {rule.name} {breach.direction} {record.counted_ms} {record.counted}"
     alert = Alert(
         id=blake2b(identity.encode(), digest_size=8).hexdigest(),
         mode=mode,
-        at=from_ms(head.counted_ms),
+        at=from_ms(record.counted_ms),
         rule=rule.name,
         reason=(
             f"{what}, {'above' if breach.direction > 0 else 'below'} {breach.threshold:g}: {now.positive} positive, "
-            f"{now.neutral} neutral and {now.negative} negative posts by {head.authors} authors "
+            f"{now.neutral} neutral and {now.negative} negative posts by {record.authors} authors "
             f"in {settings.window_h} h."
         ),
         company=company,

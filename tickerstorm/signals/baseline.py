@@ -24,7 +24,7 @@ BASELINE_FIRM_H = 7 * 24
 THIN_BELOW = 3
 """A window with fewer authors than this, or less weight, is thin."""
 
-LEAST_SPREAD = 0.25
+MIN_SPREAD = 0.25
 """The least that mentions' scores are taken to vary, so that a flat baseline does not make every post a shock."""
 
 USUAL_SPREAD = 0.75
@@ -192,4 +192,4 @@ class Baseline:
 
 
 def _spread(weight: float, scored: float, squared: float) -> float:
-    return max(sqrt(max(0.0, squared / weight - (scored / weight) ** 2)), LEAST_SPREAD * SCORE_UNIT)
+    return max(sqrt(max(0.0, squared / weight - (scored / weight) ** 2)), MIN_SPREAD * SCORE_UNIT)

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from msgspec import Struct
 
 from tickerstorm.records import FILINGS, Event, Mode
-from tickerstorm.signals.samples import LEAST_WEIGHT
+from tickerstorm.signals.samples import MIN_WEIGHT
 from tickerstorm.state.cells import Cells, Series, series_of
 from tickerstorm.state.records import Row
 from tickerstorm.times import DAY_MS, HOUR_MS, from_ms
@@ -80,7 +80,7 @@ def leading(recent: Sequence[Row]) -> str | None:
 
 def happening(row: Row) -> str | None:
     """The kind of event that a row tells of. Lists, promotions and posts that do not count tell of none."""
-    if row.event and row.base_weight >= LEAST_WEIGHT and (row.kind_weight or row.network == FILINGS):
+    if row.event and row.base_weight >= MIN_WEIGHT and (row.kind_weight or row.network == FILINGS):
         return SAME_HAPPENING.get(row.event, row.event)
     return None
 

@@ -8,13 +8,13 @@ from zlib import crc32
 
 import msgspec
 
-from tickerstorm.settings import MOST_WEIGHT
+from tickerstorm.settings import MAX_WEIGHT
 from tickerstorm.state.records import FULL_WEIGHT, Cell, Row, decoded
 
 SERIES = "rows"
 
 _ROWS_AT_A_TIME = 1000
-_MOST_FORCE = 3 * MOST_WEIGHT * FULL_WEIGHT
+_MAX_FORCE = 3 * MAX_WEIGHT * FULL_WEIGHT
 """No settings let a row pull harder."""
 
 encode = msgspec.msgpack.Encoder().encode
@@ -49,7 +49,7 @@ def strongest(newest_first: Iterable[Row], most: int, half_life_s: float | None,
         ranked = sorted(best + some, key=lambda row: (row.kind_weight > 0, pull(row, 0, half_life_s)), reverse=True)
         best = list(islice(one_per_story(ranked) if by_story else ranked, most))
         if half_life_s and len(best) == most and best[-1].kind_weight:
-            older_at_most = log2(_MOST_FORCE) + some[-1].time_ms / 1000 / half_life_s
+            older_at_most = log2(_MAX_FORCE) + some[-1].time_ms / 1000 / half_life_s
             if pull(best[-1], 0, half_life_s)[0] > older_at_most:
                 break
     return best

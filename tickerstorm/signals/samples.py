@@ -18,7 +18,7 @@ from tickerstorm.times import DAY_MS, HOUR_MS
 
 SEPARATOR = "|"
 
-LEAST_WEIGHT = FULL_WEIGHT // 3
+MIN_WEIGHT = FULL_WEIGHT // 3
 """Promotions and lists of four or more cashtags weigh less than this."""
 
 BOT_POSTS_A_DAY = 12
@@ -55,7 +55,7 @@ SIZES = {HOURLY: 200, DAILY: 16}
 
 def add(cells: Cells, row: Row, terms: Sequence[str]) -> None:
     """Offers a post to its hour's sample and its day's. Retweets, lists and promotions go to neither."""
-    if not terms or row.base_weight < LEAST_WEIGHT or row.original_id:
+    if not terms or row.base_weight < MIN_WEIGHT or row.original_id:
         return
     post = Sampled(
         crc32(row.fingerprint.encode()),

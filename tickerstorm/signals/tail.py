@@ -15,7 +15,7 @@ from tickerstorm.state.records import Cell, Row, Write, decoded
 
 SERIES = "tail"
 
-MOST_ROWS = 200
+MAX_ROWS = 200
 """The commit that would make a tail this long is a checkpoint, which bounds what a reader or a new owner replays."""
 
 

@@ -10,7 +10,7 @@ from tickerstorm.state.records import FULL_WEIGHT, Row
 POSTS_BY_AN_AUTHOR = 8
 """An author's n-th post on a company in a day weighs 1/n, and those past this many weigh nothing."""
 
-LARGEST_STORY = 4096
+MAX_STORY_AUTHORS = 4096
 """Authors past this many add to a story's volume, and no longer to its weight."""
 
 
@@ -24,5 +24,5 @@ def weights(row: Row, earlier_authors: int, earlier_by_author: int) -> tuple[int
     if earlier_authors:
         doubled_to = 1 << ((earlier_authors + 1).bit_length() - 1)
         volume *= row.audience / FULL_WEIGHT / doubled_to**0.5
-        weight *= row.audience / FULL_WEIGHT * log(2) / doubled_to if doubled_to < LARGEST_STORY else 0.0
+        weight *= row.audience / FULL_WEIGHT * log(2) / doubled_to if doubled_to < MAX_STORY_AUTHORS else 0.0
     return round(weight), max(1, round(volume))

@@ -20,10 +20,10 @@ from tickerstorm.sources.seen import SeenPosts
 
 log = logging.getLogger(__name__)
 
-LONGEST_PAUSE_S = 15 * 60
+MAX_PAUSE_S = 15 * 60
 """The pause doubles with each failure in a row, up to this."""
 
-LONGEST_WAIT_S = 24 * 3600
+MAX_WAIT_S = 24 * 3600
 """The most of a service's `Retry-After` that is honoured, so that one odd answer cannot end a source for good."""
 
 
@@ -37,8 +37,8 @@ class Unavailable(TickerstormError):
 
 def pause_s(interval_s: float, failures: int, retry_after_s: float = 0.0) -> float:
     """How long to leave a service alone after this many failures in a row."""
-    doubled = min(interval_s * 2 ** min(failures - 1, 20), LONGEST_PAUSE_S)
-    return max(interval_s, doubled, min(retry_after_s, LONGEST_WAIT_S))
+    doubled = min(interval_s * 2 ** min(failures - 1, 20), MAX_PAUSE_S)
+    return max(interval_s, doubled, min(retry_after_s, MAX_WAIT_S))
 
 
 class PolledSource(LiveSource):

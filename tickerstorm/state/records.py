@@ -139,7 +139,7 @@ class KeptText(NamedTuple):
 
 
 class Claim(Struct, frozen=True, gc=False, array_like=True):
-    """A post's bid to be the version that stands, and all that must go when the post ages out."""
+    """A post's claim to be the version that stands, and all that must go when the post ages out."""
 
     post_id: str
     time_ms: int
@@ -147,7 +147,7 @@ class Claim(Struct, frozen=True, gc=False, array_like=True):
     companies: tuple[str, ...]
 
 
-class Bid(NamedTuple):
+class ClaimRequest(NamedTuple):
     claim: Claim
     version: str
 
@@ -200,7 +200,7 @@ class Commit(Struct):
     epoch: str
     after: Fence
     entry: JournalEntry
-    heads: dict[str, bytes] = {}
+    company_records: dict[str, bytes] = {}
     writes: list[Write] = []
     drops: list[Span] = []
     updates: list[Update] = []

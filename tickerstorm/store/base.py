@@ -17,9 +17,9 @@ from tickerstorm.state.keys import just_after, key_of
 from tickerstorm.state.records import (
     FATES,
     FORMAT,
-    Bid,
     Cell,
     Claim,
+    ClaimRequest,
     Commit,
     Fence,
     Header,
@@ -151,7 +151,9 @@ class Store(ABC):
         """The hours from this one on in which a source delivered, in order."""
 
     @abstractmethod
-    def claim(self, bids: Sequence[Bid], texts: Sequence[KeptText], counted: bool = True) -> dict[str, str]:
+    def claim(
+        self, requests: Sequence[ClaimRequest], texts: Sequence[KeptText], counted: bool = True
+    ) -> dict[str, str]:
         """Records each new post and text, and counts the post as scored. Gives the version of each known post."""
 
     @abstractmethod
@@ -195,7 +197,7 @@ class Store(ABC):
         """Writes each commit whole or not at all. Gives the shards whose fence had moved."""
 
     @abstractmethod
-    def heads(self, companies: Sequence[str]) -> dict[str, bytes]:
+    def company_records(self, companies: Sequence[str]) -> dict[str, bytes]:
         """The running state of those of the companies that have any."""
 
     @abstractmethod

@@ -11,7 +11,7 @@ from msgspec import Struct
 from tickerstorm.records import Label, Update, Via
 from tickerstorm.signals import authors, events, rows, samples, sums
 from tickerstorm.signals.baseline import Figures
-from tickerstorm.signals.head import NEVER_MS, Fired, Head, Scoring, digest
+from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord, Fired, Scoring, digest
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, RECENCY_UNIT, Parts, Sums, part_name
 from tickerstorm.signals.timeline import new_story
 from tickerstorm.state.keys import key_of
@@ -72,7 +72,7 @@ class Conversion:
         recent = sum([old.hours[hour][3] for hour in old.authors if hour in old.hours]) / FULL_WEIGHT
         counts = update.positive, update.neutral, update.negative
         after_ms = old.since_hour * HOUR_MS - 1 if old.since_hour else NEVER_MS
-        head = Head(
+        head = CompanyRecord(
             scorings=[Scoring(after_ms, digest(old.scorer), self._half_life_s)],
             seq=update.seq,
             mentions=update.mentions,

@@ -18,14 +18,14 @@ import msgspec
 from tickerstorm.errors import StoreDamaged, StoreUnavailable, TickerstormError
 from tickerstorm.records import Alert
 from tickerstorm.signals.alerts import Kept
-from tickerstorm.signals.head import digest
+from tickerstorm.signals.company_record import digest
 from tickerstorm.state.keys import shard_of
 from tickerstorm.state.records import (
     DAYS_WITH_POSTS,
     FATES,
     FORMAT,
-    Bid,
     Claim,
+    ClaimRequest,
     Commit,
     Fence,
     JournalEntry,
@@ -122,7 +122,11 @@ def _copy(store: "Store", old: Format1, fields: dict[str, str]) -> None:
     _write(store, fields["epoch"], alerts + [write for one in companies.values() for write in one.recent_authors()])
     for company, conversion in companies.items():
         _commit(
-            store, fields["epoch"], shard_of(company), heads={company: conversion.head()}, updates=[conversion.update]
+            store,
+            fields["epoch"],
+            shard_of(company),
+            company_records={company: conversion.head()},
+            updates=[conversion.update],
         )
     store.write_notes("scorers", {digest(one.scorer): one.scorer for one in companies.values()})
     store.observe(old.hours(), 0)
@@ -137,7 +141,7 @@ def _claim(store: "Store", old: Format1, claims: Sequence[Claim]) -> None:
         kept = store.texts([claim.text_id for claim in some])
         # A text that is there learns the time of its post, so that the two age out together.
         texts = [KeptText(c.text_id, c.time_ms, kept[c.text_id].decode(), 1) for c in some if c.text_id in kept]
-        store.claim([Bid(c, versions.get(c.post_id, f"{c.time_ms} 0 -")) for c in some], texts, counted=False)
+        store.claim([ClaimRequest(c, versions.get(c.post_id, f"{c.time_ms} 0 -")) for c in some], texts, counted=False)
 
 
 def _write(store: "Store", epoch: str, writes: Sequence[Write]) -> None:

@@ -17,9 +17,9 @@ from tickerstorm.state.keys import SHARDS, TIME_BYTES, key_of, shard_of
 from tickerstorm.state.records import (
     FATES,
     SCORED,
-    Bid,
     Cell,
     Claim,
+    ClaimRequest,
     Commit,
     Fence,
     JournalEntry,
@@ -155,14 +155,16 @@ class RedisStore(Store):
                 steps.append(step(name, keys + text_keys, *first, *arguments))
         return self._many(steps)
 
-    def claim(self, bids: Sequence[Bid], texts: Sequence[KeptText], counted: bool = True) -> dict[str, str]:
+    def claim(
+        self, requests: Sequence[ClaimRequest], texts: Sequence[KeptText], counted: bool = True
+    ) -> dict[str, str]:
         replies = self._post_steps(
             "claim",
             (base.DELETED_TTL_S, int(counted)),
             [(text.text_id, (f"{text.time_ms:0{_TIME_DIGITS}d}", text.value, text.ttl_s)) for text in texts],
             [
                 (claim.post_id, (claim.post_id, version, _member(claim), len(claim.companies)))
-                for claim, version in bids
+                for claim, version in requests
             ],
         )
         return {post_id.decode(): version.decode(errors="replace") for known in replies for post_id, version in known}
@@ -224,7 +226,7 @@ class RedisStore(Store):
             return commit_to_cluster(self.client, self._keys, self._relay, commits)
         return commit_to_one_redis(self.client, self._keys, commits)
 
-    def heads(self, companies: Sequence[str]) -> dict[str, bytes]:
+    def company_records(self, companies: Sequence[str]) -> dict[str, bytes]:
         groups = list(_by_shard(companies, str))
         found = self._many([("HMGET", self._keys.in_shard(shard, "heads"), *names) for shard, names in groups])
         pairs = zip(chain(*[names for _, names in groups]), chain(*found), strict=True)

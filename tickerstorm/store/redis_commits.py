@@ -87,8 +87,8 @@ def _own(keys: Keys, commit: Commit) -> list[Command]:
     commands: list[Command] = [
         ("HSET", state, "fence", _encode(fence), journal_field(fence.offset), _encode(commit.entry))
     ]
-    if commit.heads:
-        commands.append(("HSET", keys.in_shard(commit.shard, "heads"), *chain(*commit.heads.items())))
+    if commit.company_records:
+        commands.append(("HSET", keys.in_shard(commit.shard, "heads"), *chain(*commit.company_records.items())))
     for span in commit.drops:
         commands.append(("ZREMRANGEBYLEX", keys.series(span.series, span.company), "-", b"(" + span.high))
     return commands + putting(keys, commit.writes)

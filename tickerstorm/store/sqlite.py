@@ -15,9 +15,9 @@ import msgspec
 from tickerstorm.state.records import (
     FATES,
     SCORED,
-    Bid,
     Cell,
     Claim,
+    ClaimRequest,
     Commit,
     Fence,
     JournalEntry,
@@ -79,11 +79,15 @@ class SqliteStore(Store):
     def observed(self, first_hour: int) -> list[int]:
         return [hour for (hour,) in self._select("SELECT hour FROM hours WHERE hour >= ? ORDER BY hour", first_hour)]
 
-    def claim(self, bids: Sequence[Bid], texts: Sequence[KeptText], counted: bool = True) -> dict[str, str]:
+    def claim(
+        self, requests: Sequence[ClaimRequest], texts: Sequence[KeptText], counted: bool = True
+    ) -> dict[str, str]:
         now = time.time()
         with self._transaction(write=True) as db:
-            known = _lookup(db, "SELECT id, version FROM claims WHERE id", [bid.claim.post_id for bid in bids])
-            new = [bid for bid in bids if bid.claim.post_id not in known]
+            known = _lookup(
+                db, "SELECT id, version FROM claims WHERE id", [request.claim.post_id for request in requests]
+            )
+            new = [request for request in requests if request.claim.post_id not in known]
             db.executemany(
                 "INSERT INTO claims VALUES (?, ?, ?, ?)",
                 [(claim.post_id, claim.time_ms, version, _encode(claim)) for claim, version in new],
@@ -149,7 +153,11 @@ class SqliteStore(Store):
             db.executemany(
                 "INSERT INTO heads VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET "
                 "head = excluded.head, latest = coalesce(excluded.latest, latest)",
-                [(company, head, latest.get(company)) for commit in held for company, head in commit.heads.items()],
+                [
+                    (company, head, latest.get(company))
+                    for commit in held
+                    for company, head in commit.company_records.items()
+                ],
             )
             _drop(db, [span for commit in held for span in commit.drops])
             _put(db, [write for commit in held for write in commit.writes])
@@ -164,7 +172,7 @@ class SqliteStore(Store):
             _append(db, [("updates", latest[u.company]) for u in updates] + [m for c in held for m in c.messages])
         return [commit.shard for commit in commits if fences[commit.shard] != commit.after]
 
-    def heads(self, companies: Sequence[str]) -> dict[str, bytes]:
+    def company_records(self, companies: Sequence[str]) -> dict[str, bytes]:
         with self._transaction() as db:
             return _lookup(db, "SELECT company, head FROM heads WHERE company", companies)
 

@@ -18,7 +18,7 @@ from tickerstorm.companies.folding import fold
 ALIKE = 0.6
 """Near-copies share this much of all the words that either has."""
 
-LEAST_WORDS = 3
+MIN_WORDS = 3
 MAX_WORDS = 60
 
 BANDS = 8
@@ -39,10 +39,10 @@ def sketch(text: str) -> bytes:
     words = set(filter(str.isalpha, fold(plain).split()[:MAX_WORDS]))
     # A flood is varied with random letters, which are in no dictionary.
     known = words & everyday_words()
-    if len(known) >= LEAST_WORDS:
+    if len(known) >= MIN_WORDS:
         words = known
     words.discard("rt")
-    if len(words) < LEAST_WORDS:
+    if len(words) < MIN_WORDS:
         return b""
     minhash = RMinHash(2 * BANDS, int(shows_a_fall(plain)))
     minhash.update(list(words))

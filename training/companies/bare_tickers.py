@@ -15,7 +15,7 @@ COLUMNS = ("ticker", "commonness", "popularity")
 
 _AMBIGUOUS_ZIPF = 5.0
 _POSTS_FOR_MOST = 200
-_MOST_FROM_POSTS = 0.6
+_MAX_FROM_POSTS = 0.6
 
 
 def rows(companies: list[Company]) -> list[tuple[str, str, str]]:
@@ -26,7 +26,7 @@ def rows(companies: list[Company]) -> list[tuple[str, str, str]]:
     for company in companies:
         for tag in company.cashtags:
             if MIN_LETTERS <= len(tag) <= MAX_LETTERS and tag.isalpha():
-                counted = _MOST_FROM_POSTS * min(math.log1p(uses[tag]) / math.log1p(_POSTS_FOR_MOST), 1.0)
+                counted = _MAX_FROM_POSTS * min(math.log1p(uses[tag]) / math.log1p(_POSTS_FOR_MOST), 1.0)
                 zipf = NEVER if tag in never else max(commonness(tag.lower()), _AMBIGUOUS_ZIPF * (tag in ambiguous))
                 found.append((tag, f"{zipf:.1f}", f"{1.0 if tag in popular else counted:.2g}"))
     return sorted(found)

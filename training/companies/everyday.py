@@ -14,7 +14,7 @@ OTHER_LANGUAGES = ("de", "es", "pt", "it", "sv", "fi", "pl", "tr", "id", "ca", "
 
 _EVERYDAY_ZIPF = 3.3
 _LOOKALIKE_ZIPF = 1.5
-_MOST_FOR_TYPO = 2.4
+_MAX_FOR_TYPO = 2.4
 _TYPO_RARITY = 1.2
 """A word this much rarer than the name that it looks like, on the Zipf scale, may be a misspelling of it."""
 
@@ -57,7 +57,7 @@ def _lookalikes(companies: list[Company]) -> set[str]:
     for word in kept.keys() | frequencies(OTHER_LANGUAGES).keys():
         if len(word) >= MIN_LETTERS and word.isalpha() and (name := misspellings.nearest(word)):
             slip = sorted(word) == sorted(name) or len(word) == len(name) > 7
-            typo = slip and commonness(word) < min(commonness(name) - _TYPO_RARITY, _MOST_FOR_TYPO)
+            typo = slip and commonness(word) < min(commonness(name) - _TYPO_RARITY, _MAX_FOR_TYPO)
             if commonness(word) >= (_LOOKALIKE_ZIPF if len(name) > 7 else 0.3) and not typo:
                 words.add(word)
     return words

@@ -15,7 +15,7 @@ from training.context.lessons import LABELS, Lesson, lesson_of
 from training.datasets import OWN_DATA, public_data, training_sets
 
 LEXICONS = ("traders-model-written-en", "market-model-written-fr", "market-model-written-nl")
-MOST_REPEATS = 2
+MAX_REPEATS = 2
 
 
 @cache
@@ -58,5 +58,5 @@ def sample(langs: Sequence[str], shares: Mapping[str, float], chance: random.Ran
             # Posts whose companies differ are rare, and all that teaches the head to tell them apart.
             differs = len({question.answer for question in lesson.questions}) > 1
             if lesson.lang in langs:
-                taken += [lesson] * int(max(share, min(3 * share, MOST_REPEATS) * differs) + chance.random())
+                taken += [lesson] * int(max(share, min(3 * share, MAX_REPEATS) * differs) + chance.random())
     return taken

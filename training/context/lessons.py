@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tickerstorm.companies import Linker
 from tickerstorm.records import Label
-from tickerstorm.text.context.excerpt import MOST_PIECES
+from tickerstorm.text.context.excerpt import MAX_PIECES
 from tickerstorm.text.context.pieces import COMPANY, END, START, PieceTable, Span, places
 from tickerstorm.text.examples import Example, target_links
 from training.datasets import WORK
@@ -76,7 +76,7 @@ def read_answers() -> list[Lesson]:
 def cut_lessons(lessons: Iterable[Lesson], vocabulary: PieceTable) -> Iterator[CutLesson]:
     """Leaves out a text with no words, and a question whose company lies beyond what the encoder reads."""
     for lesson in lessons:
-        pieces = vocabulary.cut(lesson.text, lesson.lang, lesson.names)[:MOST_PIECES]
+        pieces = vocabulary.cut(lesson.text, lesson.lang, lesson.names)[:MAX_PIECES]
         asked = [
             (question, [place + 1 for place in own])
             for question in lesson.questions

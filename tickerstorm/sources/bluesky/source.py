@@ -37,7 +37,7 @@ FOLLOWERS_WAIT_S = 1.5
 
 _US = 10**6
 _MAX_FRAME_BYTES = 16 * 2**20
-_LONGEST_PAUSE_S = 30
+_MAX_PAUSE_S = 30
 _CATCHING_UP_S = 60
 _GATHER_S = 1.0
 
@@ -134,7 +134,7 @@ class BlueskySource(LiveSource):
         steady = self._frames > frames_before and self._clock() - began >= STEADY_S
         self._failures = 0 if steady else self._failures + 1
         self._hosts = (*self._hosts[1:], host)
-        pause_s = min(0.25 * 2 ** min(self._failures // len(self._hosts), 10), _LONGEST_PAUSE_S)
+        pause_s = min(0.25 * 2 ** min(self._failures // len(self._hosts), 10), _MAX_PAUSE_S)
         self._rest("reconnecting", f"{cause}. Trying {self._hosts[0]} in {pause_s:g} s.", self._clock() + pause_s)
 
     def _listen(self, host: str) -> None:

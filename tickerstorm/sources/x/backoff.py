@@ -8,7 +8,7 @@ Fault = Literal["network", "http", "rate-limit"]
 
 MAX_CONNECTS = 50
 WINDOW_S = 15 * 60
-LONGEST_S = 960
+MAX_PAUSE_S = 960
 """X names no end to the rate limit's doubling. This is its first step that outlasts the window."""
 
 
@@ -24,7 +24,7 @@ class Backoff(Struct):
         earliest = self.not_before
         if len(self.connects) >= MAX_CONNECTS:
             earliest = max(earliest, self.connects[-MAX_CONNECTS] + WINDOW_S)
-        return min(max(earliest - now, 0.0), LONGEST_S)
+        return min(max(earliest - now, 0.0), MAX_PAUSE_S)
 
     def connecting(self, now: float) -> None:
         self.connects = [*self.connects[1 - MAX_CONNECTS :], now]
@@ -33,7 +33,7 @@ class Backoff(Struct):
         count = self.faults[fault] = self.faults.get(fault, 0) + 1
         doubling = 2 ** min(count - 1, 10)
         ladders = {"network": min(0.25 * count, 16), "http": min(5 * doubling, 320), "rate-limit": 60 * doubling}
-        self.not_before = now + min(max(ladders[fault], at_least_s), LONGEST_S)
+        self.not_before = now + min(max(ladders[fault], at_least_s), MAX_PAUSE_S)
 
     def steady(self) -> None:
         """Starts every ladder anew. A mere 200 is not enough, since a server may answer it and close at once."""

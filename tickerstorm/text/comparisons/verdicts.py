@@ -21,7 +21,7 @@ FILES = files_named("comparisons.tsv")
 REACH = 12
 """How many items may lie between two amounts that are compared, or between an amount and the word for what it is."""
 
-MOST_APART = 6
+MAX_APART = 6
 """Amounts further apart than this factor measure different things, unless both are small, as earnings a share are."""
 
 _SMALL = 30
@@ -51,7 +51,7 @@ class Comparison(NamedTuple):
     verdict: str | None
 
 
-def worked_out(text: str, lang: str) -> str:
+def with_verdicts(text: str, lang: str) -> str:
     """The text at the same length, with a verdict's mark written over each comparison, such as "vs $0.10 est".
 
     English is tried after the text's own language: traders everywhere use its shorthand, and a post of amounts and
@@ -201,7 +201,7 @@ def _gap(amount: Amount, yardstick: Amount) -> float | None:
         smaller, larger = sorted((abs(middle), abs(mark)))
         are_scaled = amount.scale and yardstick.scale
         are_small = larger < _SMALL and (shared == 1 or are_scaled)
-        if larger <= smaller * (MOST_APART * 2 if are_scaled else MOST_APART) or are_small or amount.unit == "percent":
+        if larger <= smaller * (MAX_APART * 2 if are_scaled else MAX_APART) or are_small or amount.unit == "percent":
             is_level = low - 1e-9 <= mark <= high + 1e-9 and abs(middle - mark) <= _LEVEL_IN_RANGE * larger
             return 0.0 if is_level else middle - mark
     return None

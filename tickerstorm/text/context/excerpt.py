@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from tickerstorm.text.context.pieces import COMPANY, Piece
 
-MOST_PIECES = 94
+MAX_PIECES = 94
 
 
 def excerpt(text: str, pieces: Sequence[Piece], anchors: Sequence[int]) -> list[Piece]:
     """The sentences around the first, middle and last anchor. With no anchors: the start, middle and end."""
     spread = anchors or range(len(pieces))
     chosen = sorted({spread[0], spread[len(spread) // 2], spread[-1]})
-    room = MOST_PIECES // len(chosen)
+    room = MAX_PIECES // len(chosen)
     kept = {position for anchor in chosen for position in _passage(text, pieces, anchor, room)}
     return [pieces[position] for position in sorted(kept)]
 

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from tickerstorm.records import Link, Opinion
 from tickerstorm.settings import Settings
-from tickerstorm.text.context.excerpt import MOST_PIECES, excerpt
+from tickerstorm.text.context.excerpt import MAX_PIECES, excerpt
 from tickerstorm.text.context.pieces import COMPANY, END, START, Piece, Span, places
 from tickerstorm.text.context.reader import ANY_LANGUAGE, ContextReader, folders
 from tickerstorm.text.opinion import NEUTRAL_BAND, NO_OPINION, Share, shared_out
 from tickerstorm.text.words import WordsModel
 
-MOST_COMPANIES = 3
+MAX_COMPANIES = 3
 """A post that names more is a list, which weighs little in any score and is left to the `words` model."""
 
 ENCODER_WEIGHT = 0.65
@@ -41,12 +41,15 @@ class ContextModel:
         self.version = f"context-{hashlib.sha256(b''.join(digests)).hexdigest()[:6]}"
 
     def about(self, text: str, lang: str, links: Sequence[Link]) -> list[Opinion]:
-        seconds = self._words.about(text, lang, links)
+        word_opinions = self._words.about(text, lang, links)
         if not links or is_list(text, links):
-            return seconds
+            return word_opinions
         # A company that a feed names, and the text does not, takes what the text says as a whole.
         asked = [link.spans or [(0, len(text))] for link in links]
-        return [self._opinion(text, lang, links, spans, second) for spans, second in zip(asked, seconds, strict=True)]
+        return [
+            self._opinion(text, lang, links, spans, by_words)
+            for spans, by_words in zip(asked, word_opinions, strict=True)
+        ]
 
     def overall(self, text: str, lang: str, links: Sequence[Link]) -> Opinion:
         second = self._words.overall(text, lang, links)
@@ -55,7 +58,7 @@ class ContextModel:
     def _opinion(self, text: str, lang: str, links: Sequence[Link], spans: Sequence[Span], second: Opinion) -> Opinion:
         reader = self._readers.get(lang) or self._readers[ANY_LANGUAGE]
         pieces = reader.cut(text, lang, tuple(span for link in links for span in link.spans))
-        if len(pieces) > MOST_PIECES:
+        if len(pieces) > MAX_PIECES:
             pieces = excerpt(text, pieces, places(pieces, spans))
         if all(piece.id <= COMPANY for piece in pieces):
             return NO_OPINION
@@ -69,7 +72,7 @@ class ContextModel:
 
 
 def is_list(text: str, links: Sequence[Link]) -> bool:
-    return len(links) > MOST_COMPANIES or len(set(_CASHTAG.findall(text))) > MOST_COMPANIES
+    return len(links) > MAX_COMPANIES or len(set(_CASHTAG.findall(text))) > MAX_COMPANIES
 
 
 def _hushed(sentiment: float) -> float:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tickerstorm.text.comparisons import VERDICT_OF, phrase_for, worked_out
+from tickerstorm.text.comparisons import VERDICT_OF, phrase_for, with_verdicts
 
 Span = tuple[int, int]
 
@@ -17,8 +17,8 @@ START, PAD, END, UNKNOWN, COMPANY = range(5)
 """Every name and cashtag is read as the one piece COMPANY, so that no company has a reputation in the weights."""
 
 SPACE = "▁"
-LONGEST_WORD = 40
-LONGEST_LIST = 3
+MAX_WORD = 40
+MAX_LIST = 3
 
 _UNITS = re.compile(
     r"""(?P<skip>https?://\S*|\bhttps?\b:?|\bwww\.\S+|^RT\ @\w+:?|[\ufe0e\ufe0f\u200b-\u200f\U0001f3fb-\U0001f3ff])
@@ -70,7 +70,7 @@ def units(text: str, names: Iterable[Span]) -> Iterator[tuple[str | None, int, i
 
 def spelling(unit: str) -> str:
     """A unit in the vocabulary's spelling: unescaped, lower case, and with no letter or sign over three times."""
-    plain = unicodedata.normalize("NFKC", html.unescape(html.unescape(unit[:LONGEST_WORD])))
+    plain = unicodedata.normalize("NFKC", html.unescape(html.unescape(unit[:MAX_WORD])))
     plain = _STRETCH.sub(r"\1\1\1", plain.lower().translate(_PLAIN))
     # The digits after a number's first group cost pieces and say nothing.
     plain = _DECIMALS.sub("", plain)
@@ -95,13 +95,13 @@ class PieceTable(ABC):
         """
         pieces: list[Piece] = []
         run = 0
-        for unit, start, end in units(worked_out(text, lang), names):
+        for unit, start, end in units(with_verdicts(text, lang), names):
             run = run + 1 if unit is None else 0
             if unit is not None:
                 said = [" " + word for word in phrase_for(unit[-1], lang)] if unit[-1] in VERDICT_OF else [unit]
-                pieces += [Piece(number, start, end) for word in said for number in self._ids(word[:LONGEST_WORD])]
+                pieces += [Piece(number, start, end) for word in said for number in self._ids(word[:MAX_WORD])]
                 continue
-            if run > LONGEST_LIST:
+            if run > MAX_LIST:
                 last = pieces.pop()
                 pieces[-1] = pieces[-1]._replace(end=last.end)
             pieces.append(Piece(COMPANY, start, end))

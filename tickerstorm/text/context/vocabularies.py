@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tickerstorm.text.context.pieces import SPACE, UNKNOWN, PieceTable
 
-_LONGEST_PIECE = 16
+_MAX_PIECE = 16
 _UNKNOWN_SCORE = -30.0
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD_OR_SIGN = re.compile(rf"[^\W_]+|[^\s{SPACE}]")
@@ -28,7 +28,7 @@ class Unigram(PieceTable):
         for end in range(1, len(spelt) + 1):
             score, ids = best[-1]
             top = score + _UNKNOWN_SCORE, ids if ids[-1:] == (UNKNOWN,) else (*ids, UNKNOWN)
-            for start in range(max(0, end - _LONGEST_PIECE), end):
+            for start in range(max(0, end - _MAX_PIECE), end):
                 if (known := self._known.get(spelt[start:end])) and best[start][0] + known[1] > top[0]:
                     top = best[start][0] + known[1], (*best[start][1], known[0])
             best.append(top)

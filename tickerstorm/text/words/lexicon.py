@@ -27,7 +27,7 @@ CUE = "?"
 MIN_PART = 5
 _CACHED_CHUNKS = 60_000
 _SHORT_CHUNK = 5
-_LONGEST_WORD = 40
+_MAX_WORD = 40
 _PHRASE_VALUE = 0.25
 _TABLE = re.compile(r"(?:(?:[^\t\n ]++(?:\t-?\d++(?:\.\d++)?){4}|[^\t\n ]++ [^\t\n ]++(?:\t-?\d++(?:\.\d++)?){2})\n)*+")
 
@@ -75,7 +75,7 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
         return self.kept(chunk, tuple(found))
 
     def kept(self, chunk: str, found: tuple[tuple[Any, ...], ...]) -> tuple[tuple[Any, ...], ...]:
-        if len(chunk) <= _LONGEST_WORD:
+        if len(chunk) <= _MAX_WORD:
             if len(self) >= _CACHED_CHUNKS:
                 self.clear()
             self[chunk] = found
@@ -137,11 +137,11 @@ def _weights(cells: str) -> tuple[complex, complex]:
 def heads(word: str, lang: str) -> Iterator[str]:
     """The word's beginnings, longest first. Outside Dutch, no more than an ending is cut off."""
     shortest = MIN_PART if lang == "nl" else max(MIN_PART, len(word) - 3)
-    return (word[:length] for length in range(min(len(word) - 1, _LONGEST_WORD), shortest - 1, -1))
+    return (word[:length] for length in range(min(len(word) - 1, _MAX_WORD), shortest - 1, -1))
 
 
 def tails(word: str) -> Iterator[str]:
-    return (word[-length:] for length in range(min(len(word) - 3, _LONGEST_WORD), MIN_PART - 1, -1))
+    return (word[-length:] for length in range(min(len(word) - 3, _MAX_WORD), MIN_PART - 1, -1))
 
 
 def class_files(lang: str) -> list[Path]:

@@ -26,7 +26,7 @@ RIVAL_SHARE = 0.7
 """How much of the opposite opinion goes to the second company of a comparison."""
 
 _FAINTEST = 0.005
-_LONGEST_CACHED = 400
+_MAX_CACHED = 400
 _WEIGHT = itemgetter(2)
 
 
@@ -48,7 +48,7 @@ class WordsModel:
         self._about_again = lru_cache(maxsize=1024)(self._about)
 
     def about(self, text: str, lang: str, links: Sequence[Link]) -> list[Opinion]:
-        read_it = self._about_again if len(text) <= _LONGEST_CACHED else self._about
+        read_it = self._about_again if len(text) <= _MAX_CACHED else self._about
         return [*read_it(text, lang, *links)]
 
     def _about(self, text: str, lang: str, *links: Link) -> list[Opinion]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tickerstorm.records import Link
-from tickerstorm.text.comparisons import worked_out
+from tickerstorm.text.comparisons import with_verdicts
 from tickerstorm.text.words.lexicon import BASE, CUE, Lexicon, Weight
 from tickerstorm.text.words.tokens import MASK
 
@@ -54,7 +54,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon, compares: bool = Tr
             elif role:
                 if role[0] == CUE:
                     # Few texts have a cue, so reading those twice is cheaper than searching all for comparisons.
-                    if compares and (judged := worked_out(text, lexicon.lang)) != text:
+                    if compares and (judged := with_verdicts(text, lexicon.lang)) != text:
                         return read(judged, links, lexicon, compares=False)
                     compares, role = False, role[1:]
                 if role and role[0] == "[":

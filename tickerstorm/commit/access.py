@@ -11,7 +11,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Alert, Mode
 from tickerstorm.settings import Settings
 from tickerstorm.signals.alerts import Kept
-from tickerstorm.signals.head import digest
+from tickerstorm.signals.company_record import digest
 from tickerstorm.state.records import Header, WriterSettings
 from tickerstorm.store import Store
 from tickerstorm.store.base import new_epoch
@@ -38,7 +38,7 @@ def scorer_of(settings: Settings, model_version: str) -> str:
     )
 
 
-class Writer:
+class StoreAccess:
     def __init__(self, store: Store, settings: Settings, mode: Mode, model_version: str, goes_on: bool = True) -> None:
         """After a loss of data, a writer that `goes_on` does so in a new epoch. Any other fails from then on."""
         self.store = store

@@ -34,7 +34,7 @@ class Scoring(Struct, frozen=True, array_like=True):
         return self.after_ms // HOUR_MS + 1
 
 
-class Head(Struct, omit_defaults=True):
+class CompanyRecord(Struct, omit_defaults=True):
     scorings: list[Scoring] = []
     seq: int = 0
     mentions: int = 0
@@ -53,13 +53,13 @@ class Head(Struct, omit_defaults=True):
     """How many rows the company's tail has."""
 
 
-_head = msgspec.json.Decoder(Head)
+_record = msgspec.json.Decoder(CompanyRecord)
 
 
-def head_in(data: bytes | None) -> Head:
-    return decoded(_head, data) if data else Head()
+def company_record_in(data: bytes | None) -> CompanyRecord:
+    return decoded(_record, data) if data else CompanyRecord()
 
 
 def digest(scorer: str) -> str:
-    """What rows and heads hold of the text that names a model and its weights."""
+    """What rows and records hold of the text that names a model and its weights."""
     return blake2b(scorer.encode(), digest_size=3).hexdigest()
