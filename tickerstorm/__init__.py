@@ -3,7 +3,20 @@
 from typing import TYPE_CHECKING, Any
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.records import Alert, Event, Gap, Mention, Post, ScoredPost, Update, Word
+from tickerstorm.records import (
+    Alert,
+    Batch,
+    Event,
+    Gap,
+    Link,
+    Mention,
+    Opinion,
+    Post,
+    ScoredPost,
+    SourceHealth,
+    Update,
+    Word,
+)
 from tickerstorm.settings import Settings
 
 if TYPE_CHECKING:
@@ -16,13 +29,17 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Alert",
+    "Batch",
     "Event",
     "Gap",
+    "Link",
     "Mention",
+    "Opinion",
     "PolledSource",
     "Post",
     "ScoredPost",
     "Settings",
+    "SourceHealth",
     "TickerstormError",
     "Unavailable",
     "Update",

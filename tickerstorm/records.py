@@ -13,10 +13,16 @@ Network = str
 """The source that a post came from: `x`, `bluesky`, `news`, `edgar`, `plain`, `demo`, or a name of the user's own."""
 
 
-FILINGS: Network = "edgar"
-"""A post from here reports an event and has no opinion, so it takes no part in a score."""
-
 NEWS: Network = "news"
+FILINGS: Network = "edgar"
+HALTS: Network = "halts"
+TICKERTICK: Network = "tickertick"
+
+OUTLETS = frozenset({NEWS, FILINGS, HALTS, TICKERTICK})
+"""The sources that are trusted, so that one item can alert. An item's first line is its headline."""
+
+OPINION_IMPACT, NEWS_IMPACT, DECISIVE_IMPACT = 0.05, 0.35, 1.0
+"""The landmarks of `impact`. Filler is near 0."""
 
 
 class Post(Struct, frozen=True, gc=False, omit_defaults=True):
@@ -42,6 +48,15 @@ class Post(Struct, frozen=True, gc=False, omit_defaults=True):
     """The kind of event that the source itself reports, as a filing does."""
     url: str | None = None
     """Where the post is on the web, if its id does not tell."""
+    impact: float | None = None
+    """How much a notice matters, from 0 to 1, by its source."""
+    fresh: bool | None = None
+    """True if a source has just found it, whatever its date, False for a first run's backlog. Else the date says."""
+
+    @property
+    def is_notice(self) -> bool:
+        """Whether it is a bare filing or halt. Such a text is ours and has no opinion, but it is news."""
+        return self.event is not None and self.network in (FILINGS, HALTS)
 
 
 class Link(Struct, frozen=True, gc=False, array_like=True):
@@ -80,6 +95,10 @@ class Mention(Struct, frozen=True, gc=False):
     score: float
     words: tuple[Word, ...]
     event: str | None = None
+    impact: float = OPINION_IMPACT
+    """How much it matters for the company, from 0 for filler to 1 for decisive news."""
+    counts: bool = True
+    """Whether it takes part in the company's score."""
 
 
 class ScoredPost(Struct, frozen=True, gc=False):
@@ -148,6 +167,8 @@ class Update(Struct, frozen=True, kw_only=True, gc=False):
     """How many of `mentions` take no part in the score, such as adverts and filings."""
     consumer_score: float | None = None
     consumer_mentions: int = 0
+    evidence: float | None = None
+    """The weight behind the score, after recency."""
 
 
 class Alert(Struct, frozen=True, kw_only=True):
@@ -177,6 +198,12 @@ class Alert(Struct, frozen=True, kw_only=True):
     event: str | None = None
     story: str | None = None
     """The id of the story that did most to cause it."""
+    sign: Label | None = None
+    impact: float | None = None
+    url: str | None = None
+    """With `sign` and `impact`, of that story's most telling post."""
+    seen_at: datetime | None = None
+    """When a live run first saw the cause. It is null for backlog and replays, of which nobody is sent word."""
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -192,6 +219,10 @@ class Event(Struct, frozen=True, kw_only=True):
     last_seen: datetime
     mentions: int
     posts: tuple[str, ...] = ()
+    sign: Label | None = None
+    impact: float | None = None
+    url: str | None = None
+    """With `sign` and `impact`, of its most telling post."""
 
 
 class Heartbeat(Struct, frozen=True, kw_only=True):

@@ -22,7 +22,7 @@ ENV_PREFIX = "TICKERSTORM_"
 FILE_SETTINGS = ("companies_file", "words_file", "noise_file", "synonyms_file", "watch_file")
 """The settings that name a file which `sparse submit` carries to the workers."""
 
-Secret = Literal["x_token", "redis_password", "webhook_url", "serve_token"]
+Secret = Literal["x_token", "redis_password", "webhook_url", "notify_url", "serve_token"]
 Count = Annotated[int, Meta(ge=1)]
 MAX_WEIGHT = 1000
 
@@ -31,11 +31,11 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class AlertRule(Struct, frozen=True, forbid_unknown_fields=True):
-    """Fires when a company's figure passes `above` or `below`."""
+    """Fires when a company's figure, or the impact of one item from an outlet, passes `above` or `below`."""
 
     name: str
-    figure: str
-    """One of the figures that a rule can watch: `score`, `change`, `z` or `buzz`."""
+    figure: str = "impact"
+    """One of the figures that a rule can watch: `impact`, `score`, `change`, `z` or `buzz`."""
     above: float | None = None
     below: float | None = None
     companies: tuple[str, ...] = ()
@@ -45,14 +45,19 @@ class AlertRule(Struct, frozen=True, forbid_unknown_fields=True):
     hysteresis: Annotated[float, Meta(ge=0, le=1)] = 0.25
     """The share of the threshold by which the figure must come back before the rule can fire again."""
     cooldown_s: Annotated[int, Meta(ge=0)] = 12 * 3600
+    """With the two before it, for the figures of a company. A rule on `impact` fires once for each story."""
+    events: tuple[str, ...] = ()
+    """Empty for news of any kind."""
+    above_if_watched: float | None = None
+    """Takes the place of `above` for a company on the watchlist."""
 
     def __post_init__(self) -> None:
         if self.figure not in (watchable := [name for name, figure in FIGURES.items() if figure.alert]):
             raise ValueError(
                 f"the rule {self.name!r} cannot watch {self.figure!r}: choose one of {', '.join(watchable)}"
             )
-        if self.above is None and self.below is None:
-            raise ValueError(f"the rule {self.name!r} needs `above` or `below`")
+        if self.above is None and self.below is None and not (self.figure == "impact" and self.events):
+            raise ValueError(f"the rule {self.name!r} needs `above` or `below`, or `events` if it is on `impact`")
 
 
 DEFAULT_ALERTS = (
@@ -129,6 +134,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     feed_interval_s: Annotated[float, Meta(gt=0)] = 60.0
     edgar_url: str | None = None
     contact: str | None = None
+    halts_url: str | None = None
+    tickertick_url: str | None = None
 
     # Storm
     parallelism: tuple[str, ...] = ()
@@ -138,11 +145,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65535)] = 8000
     prices: tuple[str, ...] = ()
+    read_only: bool = False
 
     # Where secrets are kept, if not in the environment
     x_token_file: str | None = None
     redis_password_file: str | None = None
     webhook_url_file: str | None = None
+    notify_url_file: str | None = None
     serve_token_file: str | None = None
 
     def __post_init__(self) -> None:
@@ -193,6 +202,8 @@ def _from_file(config: str | os.PathLike[str] | None) -> dict[str, Any]:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise TickerstormError(f"Cannot read the settings file {path}: {error.strerror}.") from None
+    except RecursionError:
+        raise TickerstormError(f"The settings file {path} is nested too deeply to be read.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise TickerstormError(f"The settings file {path} is not valid TOML in UTF-8: {error}.") from None
     values = {name.lower().replace("-", "_"): value for name, value in values.items()}

@@ -97,8 +97,8 @@ def test_an_outlet_without_a_follower_count_has_the_set_one(steps):
     assert outlet == peer > unknown == 0 > small
 
 
-def test_the_date_of_a_news_item_or_filing_marks_no_hour_as_heard(steps):
-    posts = [Post(network, "$MSFT reports", NOW, network=network) for network in (NEWS, FILINGS, "x")]
+def test_the_date_of_a_polled_item_marks_no_hour_as_heard(steps):
+    posts = [Post(str(fresh), "$MSFT reports", NOW, network=NEWS, fresh=fresh) for fresh in (True, False, None)]
     feeds, every = (steps.tickers(Batch(some, hours=[7])).tally for some in (posts[:2], posts))
     assert (feeds.hours, every.hours) == ([7], [7, NOW.timestamp() // 3600])
     assert feeds.newest_ms == NOW.timestamp() * 1000

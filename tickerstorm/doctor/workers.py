@@ -7,7 +7,7 @@ from importlib.metadata import Distribution
 
 import msgspec
 
-from tickerstorm.sources.base import Notebook
+from tickerstorm.state.notebook import Notebook
 
 BOOK = "workers"
 PINS = "virtualenvs/company_scores.txt"

@@ -6,7 +6,7 @@ from zlib import crc32
 import msgspec
 
 from tickerstorm.commit.batch import StorablePost
-from tickerstorm.records import FILINGS, NEWS, Link, Mention, Post
+from tickerstorm.records import OUTLETS, Link, Mention, Post
 from tickerstorm.scoring.spam import audience, fingerprint, text_weight
 from tickerstorm.settings import Settings
 from tickerstorm.signals.rows import term_hashes
@@ -21,9 +21,9 @@ _encode = msgspec.json.Encoder().encode
 def prepared(
     post: Post, links: Sequence[Link], mentions: Sequence[Mention], subject: Subject, settings: Settings
 ) -> StorablePost:
-    filing = post.network == FILINGS
+    filing = post.is_notice
     # Outlets write their own summaries under one headline.
-    told = post.text.partition("\n")[0] if post.network == NEWS else post.text
+    told = post.text.partition("\n")[0] if post.network in OUTLETS else post.text
     # Filings are worded alike, and each is a story of its own.
     same = f"{crc32(post.id.encode()):08x}" if filing else fingerprint(told) + "-" * shows_a_fall(told)
     origin = post.id, to_ms(post.created_at), post.author, same, post.original_id, post.network
@@ -40,8 +40,10 @@ def prepared(
     entries, words = {}, {}
     for m in mentions:
         fields = *origin, m.via, m.label, m.sentiment, m.retweet, m.follower, m.score, m.event, *shared
-        row = Row(*fields)
-        entries[m.company] = Entry(row, subject.terms)
+        row = Row(*fields, impact=m.impact, is_notice=filing)
+        if not m.counts:
+            row.kind_weight = 0
+        entries[m.company] = Entry(row, subject.terms, post.fresh)
         if m.words:
             words[m.company] = m.words
     return StorablePost(crc32(post.text.encode()), _encode(Text(post.text, words)).decode(), entries)

@@ -96,8 +96,8 @@ class Steps:
     def tickers(self, batch: Batch) -> Work:
         """Keeps the posts that name a company, and counts the cashtags that name none."""
         times = [to_ms(post.created_at) for post in batch.posts]
-        # A feed lists items that are days old, so their dates say nothing of when it was heard. It marks its own hours.
-        heard = (ms for post, ms in zip(batch.posts, times, strict=True) if post.network not in (NEWS, FILINGS))
+        # A polled source lists items that are days old, so it marks its own hours.
+        heard = (ms for post, ms in zip(batch.posts, times, strict=True) if post.fresh is None)
         hours = sorted({time_ms // HOUR_MS for time_ms in heard}.union(batch.hours))
         newest_ms = max([*times, *(hour * HOUR_MS for hour in hours[-1:])], default=0)
         tally = Tally(dict(batch.dropped), [], batch.deleted, hours, newest_ms)

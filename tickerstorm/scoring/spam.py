@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 
+from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.records import Link
 
 PROMOTION_WEIGHT = 0.1
@@ -22,7 +23,6 @@ TELLING_LETTERS = 24
 _LINKS_AND_HANDLES = re.compile(r"https?:\S*|www\.\S+|@\w+")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _DIGIT = re.compile(r"\d")
-_CASHTAG = re.compile(r"\$[a-z]+")
 _INVITATION_LINKS = ("/t.me/", " t.me/", "chat.whatsapp.com/")
 _TO_SPACES = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 
@@ -64,7 +64,7 @@ def text_weight(text: str, links: Sequence[Link]) -> float:
     folded = _folded(text)
     listed = max(len(links), UNLISTED_COMPANIES)
     if folded.count("$") > listed:
-        listed = max(listed, len(set(_CASHTAG.findall(folded))))
+        listed = max(listed, len(set(CASHTAG.findall(folded))))
     weight = (UNLISTED_COMPANIES / listed) ** 2
     return weight * PROMOTION_WEIGHT if _promotes(folded) else weight
 

@@ -6,7 +6,8 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.plugins import SOURCES
 from tickerstorm.records import Mode
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook, Source
+from tickerstorm.sources.base import Source
+from tickerstorm.state.notebook import Notebook
 
 _MEMBERS = ("name", "mode", "start", "poll", "committed", "finished", "health", "close")
 

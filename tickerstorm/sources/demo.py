@@ -4,9 +4,9 @@ import time
 
 from tickerstorm.records import Batch, Mode, SourceHealth
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.batching import BatchBuilder
 from tickerstorm.sources.demo_script import load_script, made_up_posts
+from tickerstorm.state.notebook import Notebook
 
 STORY_S = 45
 """How long the story takes unless the `speed` setting is given."""

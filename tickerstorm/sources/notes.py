@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.sources.base import Notebook
+from tickerstorm.state.notebook import Notebook
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.records import Post
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.buffer import Buffer
 from tickerstorm.sources.formats.items import checked
 from tickerstorm.sources.live import FUTURE_S, Clock, LiveSource
 from tickerstorm.sources.seen import SeenPosts
+from tickerstorm.state.notebook import Notebook
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import hashlib
 import threading
 from collections import deque
 
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.notes import NoteWriter
+from tickerstorm.state.notebook import Notebook
 
 REMEMBERED_DAYS = 14
 """How long an id is kept after the source last showed it."""

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.records import Kind, Label, Mode, Network, Update, Via, Word
+from tickerstorm.records import FILINGS, Kind, Label, Mode, Network, Update, Via, Word
 from tickerstorm.settings import AlertRule
 from tickerstorm.state.keys import END
 
@@ -104,6 +104,22 @@ class Row(Struct, gc=False, array_like=True):
     scorer: str = ""
     """A digest of the model and weights that scored it."""
 
+    # From format 3 on. An earlier row has no impact, and weighs as it did.
+    impact: float | None = None
+    impact_weight: int = FULL_WEIGHT
+    """What its impact multiplies its weight by. A person's post has no more than the full weight."""
+    is_notice: bool = False
+    """Whether it is a bare filing or halt, which is news though it takes no part in the score."""
+
+    @property
+    def counts(self) -> bool:
+        return self.kind_weight > 0
+
+    @property
+    def is_news(self) -> bool:
+        """Whether it is in a story."""
+        return self.kind_weight > 0 or self.is_notice or (self.impact is None and self.network == FILINGS)
+
     @property
     def weight(self) -> int:
         """What it weighs in the score."""
@@ -119,6 +135,8 @@ class Entry(Struct, gc=False, array_like=True):
 
     row: Row
     terms: tuple[str, ...] = ()
+    fresh: bool | None = None
+    """See `Post.fresh`."""
 
 
 class Text(Struct, frozen=True, array_like=True):

@@ -13,13 +13,13 @@ from websockets.sync.client import connect
 from tickerstorm.companies import Linker, load_watchlist
 from tickerstorm.records import Batch, Post
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.bluesky.profiles import Profiles
 from tickerstorm.sources.buffer import Buffer
 from tickerstorm.sources.formats.items import Deleted, Dropped, Malformed
 from tickerstorm.sources.formats.jetstream import POST, REPOST, Jetstream
 from tickerstorm.sources.http import tls_context
 from tickerstorm.sources.live import FUTURE_S, STEADY_S, Clock, LiveSource, address
+from tickerstorm.state.notebook import Notebook
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import FILINGS, Post
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.edgar.filings import post_of
 from tickerstorm.sources.feeds.download import TIMEOUT_S, BrokenFeed, download
 from tickerstorm.sources.feeds.entries import FeedEntry
@@ -17,6 +16,7 @@ from tickerstorm.sources.feeds.parsers import Parsers
 from tickerstorm.sources.http import USER_AGENT
 from tickerstorm.sources.live import Clock, address
 from tickerstorm.sources.polled import PolledSource, Unavailable
+from tickerstorm.state.notebook import Notebook
 
 URL = "https://www.sec.gov"
 PATH = "/cgi-bin/browse-edgar"

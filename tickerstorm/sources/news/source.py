@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import NEWS, Post
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.feeds.download import TIMEOUT_S, BrokenFeed, too_slow
 from tickerstorm.sources.feeds.parsers import Parsers
 from tickerstorm.sources.live import Clock, State
@@ -18,6 +17,7 @@ from tickerstorm.sources.news.addresses import read_addresses
 from tickerstorm.sources.news.feed import PolledFeed
 from tickerstorm.sources.polled import PolledSource, pause_s
 from tickerstorm.sources.seen import DAY_S
+from tickerstorm.state.notebook import Notebook
 
 log = logging.getLogger(__name__)
 

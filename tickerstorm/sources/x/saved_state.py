@@ -9,10 +9,10 @@ import msgspec
 
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.records import Post
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.notes import NoteWriter
 from tickerstorm.sources.x.backoff import Backoff
 from tickerstorm.sources.x.budget import Spending
+from tickerstorm.state.notebook import Notebook
 
 log = logging.getLogger(__name__)
 

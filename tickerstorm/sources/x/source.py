@@ -10,7 +10,6 @@ from tickerstorm.companies import Linker
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.records import Post
 from tickerstorm.settings import Settings
-from tickerstorm.sources.base import Notebook
 from tickerstorm.sources.buffer import Buffer
 from tickerstorm.sources.formats import x_v2
 from tickerstorm.sources.formats.items import Deleted, Dropped, Item, Malformed
@@ -22,6 +21,7 @@ from tickerstorm.sources.x.faults import CONSOLE, TOKEN, Interruption, XError, f
 from tickerstorm.sources.x.rules import NO_WATCHLIST, RulePlan, companies_of
 from tickerstorm.sources.x.saved_state import SavedState
 from tickerstorm.sources.x.server_rules import ServerRules
+from tickerstorm.state.notebook import Notebook
 
 URL = "https://api.x.com"
 
