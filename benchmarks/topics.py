@@ -25,7 +25,7 @@ from tickerstorm.queries import topics as topic_queries
 from tickerstorm.records import Label, Post
 from tickerstorm.settings import Settings
 from tickerstorm.signals import samples
-from tickerstorm.state.records import FULL_WEIGHT, Entry, Row
+from tickerstorm.state.rows import FULL_WEIGHT, Entry, Row
 from tickerstorm.store import Store, open_store
 from tickerstorm.text.topics.terms import COMPANY, terms
 from tickerstorm.times import DAY_MS, from_ms

@@ -15,7 +15,8 @@ from tickerstorm.commit.retention import tidy
 from tickerstorm.queries import history, stored_rows
 from tickerstorm.records import Alert
 from tickerstorm.settings import Settings
-from tickerstorm.state.records import FULL_WEIGHT, Entry, Row, Text
+from tickerstorm.state.records import Text
+from tickerstorm.state.rows import FULL_WEIGHT, Entry, Row
 from tickerstorm.store import open_store
 from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY, to_ms
 

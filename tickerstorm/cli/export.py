@@ -20,7 +20,8 @@ from tickerstorm.queries.alerts import alerts_between
 from tickerstorm.queries.lookup import stored_period
 from tickerstorm.settings import Settings
 from tickerstorm.signals.ranking import reader_now
-from tickerstorm.state.records import FULL_WEIGHT, Header
+from tickerstorm.state.records import Header
+from tickerstorm.state.rows import FULL_WEIGHT
 from tickerstorm.store import Store, open_store
 from tickerstorm.times import from_ms, to_ms
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tickerstorm.records import DeadLetter
-from tickerstorm.state.records import Entry, Row
+from tickerstorm.state.rows import Entry, Row
 
 DEAD_LETTER, MALFORMED = "dead-letter", "malformed"
 """With `SCORED`, the fates of an input. Any other is a reason for dropping it."""

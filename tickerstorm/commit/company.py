@@ -19,7 +19,8 @@ from tickerstorm.signals.timeline import Timeline
 from tickerstorm.state.cells import Cells, Series
 from tickerstorm.state.keys import END, key_of, time_of
 from tickerstorm.state.reader import CellReader
-from tickerstorm.state.records import Commit, Entry, Row, Span, Write
+from tickerstorm.state.records import Commit, Span, Write
+from tickerstorm.state.rows import Entry, Row
 from tickerstorm.times import DAY_MS, HOUR_MS, from_ms
 
 CELLS_OF_AN_HOUR = 6

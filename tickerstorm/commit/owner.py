@@ -23,7 +23,8 @@ from tickerstorm.signals.baseline import KEPT_H
 from tickerstorm.signals.company_record import company_record_in, digest
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.state.keys import SHARDS, key_of, shard_of
-from tickerstorm.state.records import Commit, Entry, Fence, Header, JournalEntry
+from tickerstorm.state.records import Commit, Fence, Header, JournalEntry
+from tickerstorm.state.rows import Entry
 from tickerstorm.times import HOUR_MS
 
 CHECKPOINTS_AT_A_TIME = 64

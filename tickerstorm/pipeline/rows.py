@@ -10,7 +10,8 @@ from tickerstorm.records import OUTLETS, Link, Mention, Post
 from tickerstorm.scoring.spam import audience, fingerprint, text_weight
 from tickerstorm.settings import Settings
 from tickerstorm.signals.rows import term_hashes
-from tickerstorm.state.records import FULL_WEIGHT, Entry, Row, Text
+from tickerstorm.state.records import Text
+from tickerstorm.state.rows import FULL_WEIGHT, Entry, Row
 from tickerstorm.text.likeness import shows_a_fall, sketch
 from tickerstorm.text.subject import Subject
 from tickerstorm.times import to_ms

@@ -13,7 +13,7 @@ from tickerstorm.records import Bar
 from tickerstorm.signals import sums
 from tickerstorm.signals.sums import CONSUMER, COUNTED, Sums, step_and_source
 from tickerstorm.state.keys import time_of
-from tickerstorm.state.records import FULL_WEIGHT
+from tickerstorm.state.rows import FULL_WEIGHT
 from tickerstorm.store import Store
 from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY, MINUTE_MS, from_ms
 

@@ -15,7 +15,8 @@ from tickerstorm.records import Kind, Label, Network, Via, Word
 from tickerstorm.settings import Settings
 from tickerstorm.signals import events, rows
 from tickerstorm.state.keys import key_of
-from tickerstorm.state.records import FULL_WEIGHT, Row, Text, decoded
+from tickerstorm.state.records import Text, decoded
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 from tickerstorm.store import Store
 from tickerstorm.text.topics.terms import COMPANY, spelt
 from tickerstorm.text.topics.vocabulary import load_vocabulary

@@ -9,7 +9,8 @@ import msgspec
 from tickerstorm.signals.rows import SERIES, row_in
 from tickerstorm.state.keys import key_of
 from tickerstorm.state.reader import CellReader
-from tickerstorm.state.records import Row, Span, decoded
+from tickerstorm.state.records import Span, decoded
+from tickerstorm.state.rows import Row
 
 _ROWS_AT_A_TIME = 1000
 

@@ -14,7 +14,8 @@ from tickerstorm.signals import alerts, rows, stories
 from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.signals.stories import Summary
 from tickerstorm.state.keys import just_after, key_of
-from tickerstorm.state.records import FULL_WEIGHT, Span, decoded
+from tickerstorm.state.records import Span, decoded
+from tickerstorm.state.rows import FULL_WEIGHT
 from tickerstorm.store import Store
 from tickerstorm.times import HOUR_MS, from_ms, to_ms
 

@@ -17,7 +17,8 @@ from tickerstorm.signals import events, rows, stories
 from tickerstorm.signals.baseline import Figures
 from tickerstorm.signals.company_record import CompanyRecord, Fired
 from tickerstorm.state.keys import key_of
-from tickerstorm.state.records import Row, Write
+from tickerstorm.state.records import Write
+from tickerstorm.state.rows import Row
 from tickerstorm.times import from_ms, to_ms
 
 SERIES = "alerts"

@@ -9,7 +9,7 @@ import numpy as np
 
 from tickerstorm.errors import StoreDamaged
 from tickerstorm.state.cells import Cells, Series
-from tickerstorm.state.records import Row
+from tickerstorm.state.rows import Row
 from tickerstorm.times import HOUR_MS
 
 KEPT = 1024

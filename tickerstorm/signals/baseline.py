@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from tickerstorm.signals.coverage import SLOT_COUNT, SLOTS, WEEK_H, Coverage, slot_of
 from tickerstorm.signals.sums import RECENCY_UNIT, SCORE_UNIT, Sums
-from tickerstorm.state.records import FULL_WEIGHT
+from tickerstorm.state.rows import FULL_WEIGHT
 from tickerstorm.times import HOUR_MS
 
 KEPT_H = 28 * 24

@@ -13,7 +13,7 @@ from msgspec import Struct
 from tickerstorm.records import FILINGS, Event, Mode
 from tickerstorm.signals.samples import MIN_WEIGHT
 from tickerstorm.state.cells import Cells, Series, series_of
-from tickerstorm.state.records import Row
+from tickerstorm.state.rows import Row
 from tickerstorm.times import DAY_MS, HOUR_MS, from_ms
 
 SILENCE_H = 24

@@ -9,7 +9,8 @@ from zlib import crc32
 import msgspec
 
 from tickerstorm.settings import MAX_WEIGHT
-from tickerstorm.state.records import FULL_WEIGHT, Cell, Row, decoded
+from tickerstorm.state.records import Cell, decoded
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 
 SERIES = "rows"
 

@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from tickerstorm.state.cells import Cells, Series, series_of
 from tickerstorm.state.keys import time_of
-from tickerstorm.state.records import FULL_WEIGHT, Cell, Row
+from tickerstorm.state.records import Cell
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 from tickerstorm.times import DAY_MS, HOUR_MS
 
 SEPARATOR = "|"

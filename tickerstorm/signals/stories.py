@@ -11,7 +11,7 @@ from msgspec import Struct
 from tickerstorm.records import FILINGS
 from tickerstorm.signals import events
 from tickerstorm.signals.rows import term_hashes
-from tickerstorm.state.records import Row
+from tickerstorm.state.rows import Row
 
 _WEIGHT = attrgetter("weight")
 

@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct, msgpack
 
 from tickerstorm.state.cells import Cells, Series, series_of
-from tickerstorm.state.records import FULL_WEIGHT, Row
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 from tickerstorm.times import DAY_MS, HOUR_MS, MINUTE_MS
 
 SCORE_UNIT = 10_000

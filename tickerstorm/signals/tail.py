@@ -11,7 +11,8 @@ from msgspec import Struct
 from tickerstorm.signals import authors, samples, sums
 from tickerstorm.state.cells import Cells
 from tickerstorm.state.keys import key_of
-from tickerstorm.state.records import Cell, Row, Write, decoded
+from tickerstorm.state.records import Cell, Write, decoded
+from tickerstorm.state.rows import Row
 
 SERIES = "tail"
 

@@ -15,7 +15,8 @@ from tickerstorm.signals import rows
 from tickerstorm.signals.groups import Groups
 from tickerstorm.signals.weights import POSTS_BY_AN_AUTHOR, weights
 from tickerstorm.state.keys import END, key_of, time_of
-from tickerstorm.state.records import FULL_WEIGHT, Cell, Row
+from tickerstorm.state.records import Cell
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 from tickerstorm.text.likeness import ALIKE, bands, likenesses
 from tickerstorm.times import DAY_MS
 

@@ -5,7 +5,7 @@ A story's shares change only when its authors double, so a late post changes few
 
 from math import log
 
-from tickerstorm.state.records import FULL_WEIGHT, Row
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 
 POSTS_BY_AN_AUTHOR = 8
 """An author's n-th post on a company in a day weighs 1/n, and those past this many weigh nothing."""

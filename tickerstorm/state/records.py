@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.records import FILINGS, Kind, Label, Mode, Network, Update, Via, Word
+from tickerstorm.records import Mode, Update, Word
 from tickerstorm.settings import AlertRule
 from tickerstorm.state.keys import END
 
@@ -15,9 +15,6 @@ T = TypeVar("T")
 FORMAT = 2
 
 Stream = Literal["updates", "alerts", "events", "dead-letters"]
-
-FULL_WEIGHT = 1_000_000
-"""Weights are kept in millionths, so that their sums are exact in any order."""
 
 FATES, DAYS_WITH_POSTS, UNKNOWN_CASHTAGS = "fates", "days", "cashtags"
 """The books of counters: inputs by fate, scored posts by day, and cashtags of no known company by day and tag."""
@@ -65,78 +62,6 @@ class WriterSettings(Struct, frozen=True):
     alerts: tuple[AlertRule, ...]
     window_h: int
     half_life_s: int
-
-
-class Row(Struct, gc=False, array_like=True):
-    """One company in one post."""
-
-    post_id: str
-    time_ms: int
-    author: str | None
-    fingerprint: str
-    original_id: str | None
-    network: Network
-    via: Via
-    label: Label
-    sentiment: float
-    retweet: float
-    follower: float
-    score: float
-    event: str | None
-    base_weight: int
-    """What the post weighs by its own text."""
-    kind: Kind = "market"
-    kind_weight: int = FULL_WEIGHT
-    """What a post of its kind weighs in the figures. A post with none does not count."""
-    audience: int = FULL_WEIGHT
-    """How much its author adds to a story by repeating it, which is less for a small account."""
-    sketch: bytes = b""
-    """What near-copies are recognised by."""
-    term_hashes: bytes = b""
-    url: str | None = None
-
-    # Its shard's owner fills in the rest.
-    story: str = ""
-    spam_weight: int = 0
-    """What it weighs after the posts before it, whatever its kind."""
-    volume: int = 0
-    """What it adds to `buzz`, whatever its kind."""
-    scorer: str = ""
-    """A digest of the model and weights that scored it."""
-
-    # From format 3 on. An earlier row has no impact, and weighs as it did.
-    impact: float | None = None
-    impact_weight: int = FULL_WEIGHT
-    """What its impact multiplies its weight by. A person's post has no more than the full weight."""
-    is_notice: bool = False
-    """Whether it is a bare filing or halt, which is news though it takes no part in the score."""
-
-    @property
-    def counts(self) -> bool:
-        return self.kind_weight > 0
-
-    @property
-    def is_news(self) -> bool:
-        """Whether it is in a story."""
-        return self.kind_weight > 0 or self.is_notice or (self.impact is None and self.network == FILINGS)
-
-    @property
-    def weight(self) -> int:
-        """What it weighs in the score."""
-        return self.spam_weight * self.kind_weight // FULL_WEIGHT
-
-    @property
-    def text_id(self) -> str:
-        return self.original_id or self.post_id
-
-
-class Entry(Struct, gc=False, array_like=True):
-    """A row on its way to the store, with the terms of its post, which are not kept with it."""
-
-    row: Row
-    terms: tuple[str, ...] = ()
-    fresh: bool | None = None
-    """See `Post.fresh`."""
 
 
 class Text(Struct, frozen=True, array_like=True):

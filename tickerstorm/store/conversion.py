@@ -15,7 +15,8 @@ from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord, Fired, S
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, RECENCY_UNIT, Parts, Sums, part_name
 from tickerstorm.signals.timeline import new_story
 from tickerstorm.state.keys import key_of
-from tickerstorm.state.records import FULL_WEIGHT, Row, Write, decoded
+from tickerstorm.state.records import Write, decoded
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 from tickerstorm.times import DAY_MS, HOUR_MS, MINUTE_MS, to_ms
 
 KINDS = ("rows", "minute", "hour", "day", "topics", "topic-days", "events", "announced")
