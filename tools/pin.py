@@ -9,7 +9,6 @@ from pathlib import Path
 from tools.install import CHECKOUT, PINS
 
 NOT_ON_WORKERS = {
-    "click",
     "fastapi",
     "fastapi-offline",
     "prometheus-client",
