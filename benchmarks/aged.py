@@ -21,9 +21,9 @@ from pathlib import Path
 import redis
 
 from benchmarks import inputs
-from tests.support import RedisServer
 from tickerstorm.companies import load_registry
 from tickerstorm.settings import Settings
+from tools.redis_server import RedisServer
 
 RELEASE = "fa6cb71"
 TODAY = "today"

@@ -17,13 +17,13 @@ import redis
 
 from benchmarks import inputs
 from benchmarks.aged import RELEASE, TODAY, Aged, posts
-from tests.support import RedisServer
 from tickerstorm.queries import alerts, history, stories, topics
 from tickerstorm.queries import posts as kept_posts
 from tickerstorm.queries.posts import ROWS_READ, PostFilter
 from tickerstorm.settings import Settings
 from tickerstorm.store import Store, open_store
 from tickerstorm.times import DAY_MS
+from tools.redis_server import RedisServer
 
 Results = Iterator[tuple[str, str]]
 

@@ -2,8 +2,6 @@
 
 import os
 import shutil
-import socket
-import subprocess
 import sys
 import time
 
@@ -11,7 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from tickerstorm.cli import main
+from tools import redis_server
 
+free_port = redis_server.free_port
 TICKERSTORM = [sys.executable, "-m", "tickerstorm"]
 
 
@@ -28,12 +28,6 @@ def require(program):
     return path
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def eventually(check, timeout_s=30):
     """Waits until `check` gives something true, and returns it."""
     deadline = time.monotonic() + timeout_s
@@ -43,28 +37,7 @@ def eventually(check, timeout_s=30):
     return result
 
 
-class RedisServer:
-    """A real Redis on a free loopback port, which keeps its data over `stop` and `start`."""
-
-    def __init__(self, folder, *options):
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
-        folder.mkdir(parents=True, exist_ok=True)
-        self._command = [require("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port)]
-        self._command += ["--dir", str(folder), "--save", "", "--appendonly", "yes", *options]
-
+class RedisServer(redis_server.RedisServer):
     def start(self):
-        self._process = subprocess.Popen(self._command, stdout=subprocess.PIPE, text=True)
-        assert any("ready to accept connections" in line.lower() for line in self._process.stdout)
-
-    def stop(self):
-        self._process.terminate()
-        self._process.wait()
-        self._process.stdout.close()
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        self.stop()
+        require("redis-server")
+        super().start()

@@ -17,7 +17,6 @@ from thriftpy2.rpc import client_context
 from thriftpy2.thrift import TException
 from thriftpy2.transport import TFramedTransportFactory
 
-from tests.support import RedisServer
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.state.keys import SHARDS
@@ -25,6 +24,7 @@ from tickerstorm.store import Store, open_store
 from tools.cluster import NIMBUS_PORT, Cluster
 from tools.install import CHECKOUT, install_storm, install_virtualenv, run
 from tools.isolation import private_network
+from tools.redis_server import RedisServer
 
 T = TypeVar("T")
 
