@@ -8,7 +8,7 @@ from msgspec import Struct
 from tickerstorm.queries import posts, stored_rows
 from tickerstorm.queries.alerts import kept_alert
 from tickerstorm.queries.lookup import writer_settings
-from tickerstorm.records import Alert, Network, Update
+from tickerstorm.records import OUTLETS, Alert, Label, Network, Update
 from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, rows, stories
 from tickerstorm.signals.company_record import company_record_in
@@ -41,6 +41,17 @@ class Story(Struct, frozen=True, kw_only=True):
     sentiment: float
     weight: float
     event: str | None
+    sign: Label
+    impact: float | None
+    """Null for posts that were stored before format 3."""
+    outlets: tuple[str, ...]
+
+    @property
+    def headline(self) -> str | None:
+        """An outlet's first line, or a person's whole post, on one line."""
+        if self.text is None:
+            return None
+        return " ".join((self.text.partition("\n")[0] if self.network in OUTLETS else self.text).split())
 
 
 def weightiest(
@@ -114,6 +125,9 @@ def _told(store: Store, summaries: Sequence[Summary | None]) -> list[Story | Non
             sentiment=one.sentiment,
             weight=round(one.weight / FULL_WEIGHT, 2),
             event=one.first.event,
+            sign=one.first.label,
+            impact=one.first.impact,
+            outlets=(one.first.author,) if one.first.author and one.first.network in OUTLETS else (),
         )
         if one
         else None

@@ -15,3 +15,6 @@ class Notebook(Protocol):
 
     def write_notes(self, book: str, notes: Mapping[str, str], drop: Iterable[str] = ()) -> None:
         """Sets some notes and removes others, atomically."""
+
+    def swap_note(self, book: str, name: str, old: str | None, new: str) -> bool:
+        """Sets a note only if it is still `old`, where None stands for no note. Says whether it did."""

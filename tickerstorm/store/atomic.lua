@@ -136,6 +136,14 @@ function steps.forget()
   if rows > 0 then call('HINCRBY', KEYS[3], 'rows', -rows) end
 end
 
+-- KEYS are texts, to whose time ARGV[2] is added once.
+function steps.keep_texts()
+  for _, key in ipairs(KEYS) do
+    local needed = tonumber(call('GETRANGE', key, 0, DIGITS - 1))
+    if needed and needed < tonumber(ARGV[2]) then call('SETRANGE', key, 0, string.format('%016.0f', needed + ARGV[2])) end
+  end
+end
+
 -- KEYS are the shard's claims by id, and then the texts. ARGV has two times to live, and then the texts' ids.
 function steps.delete_texts()
   for place = 2, #KEYS do

@@ -48,6 +48,9 @@ DELETED_TTL_S = 30 * 86_400
 DELETED_UNSEEN_TTL_S = 3600
 """Most deletions on a stream are of posts that name no company, so those are remembered only briefly."""
 
+KEPT_MS = 1 << 48
+"""A text that outlasts its rows has this added to its time, which puts it after any post that ages out."""
+
 START = ""
 """The cursor before a stream's first message."""
 
@@ -159,6 +162,10 @@ class Store(ABC):
     @abstractmethod
     def texts(self, text_ids: Sequence[str]) -> dict[str, bytes]:
         """Those of the texts that have neither expired nor been deleted."""
+
+    @abstractmethod
+    def keep_texts(self, text_ids: Sequence[str]) -> None:
+        """Lets texts outlast their rows, as those behind an alert do. An expiry or a deletion still removes them."""
 
     @abstractmethod
     def delete_texts(self, text_ids: Sequence[str]) -> None:
@@ -304,6 +311,10 @@ class Store(ABC):
 
     @abstractmethod
     def write_notes(self, book: str, notes: Mapping[str, str], drop: Iterable[str] = ()) -> None:
+        """See `Notebook`."""
+
+    @abstractmethod
+    def swap_note(self, book: str, name: str, old: str | None, new: str) -> bool:
         """See `Notebook`."""
 
 

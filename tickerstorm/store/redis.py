@@ -175,6 +175,10 @@ class RedisStore(Store):
         pairs = zip(chain(*[ids for _, ids in groups]), chain(*found), strict=True)
         return {text_id: value[_TIME_DIGITS:] for text_id, value in pairs if value}
 
+    def keep_texts(self, text_ids: Sequence[str]) -> None:
+        groups = _by_shard(text_ids, str)
+        self._many([step("keep_texts", self._keys.texts(shard, ids), base.KEPT_MS) for shard, ids in groups])
+
     def delete_texts(self, text_ids: Sequence[str]) -> None:
         ttls = base.DELETED_TTL_S, base.DELETED_UNSEEN_TTL_S
         self._many(
@@ -326,6 +330,10 @@ class RedisStore(Store):
         commands: list[Command] = [("HSET", key, *chain(*some)) for some in _chunks(list(notes.items()), PAGE)]
         commands += [("HDEL", key, *some) for some in _chunks(list(drop), PAGE)]
         self._one(*step("run", [key], *listed(commands)))
+
+    def swap_note(self, book: str, name: str, old: str | None, new: str) -> bool:
+        key = self._keys.public(f"notes:{book}")
+        return bool(self._one(*step("run_if", [key], name, 1, old or "", *listed([("HSET", key, name, new)]))))
 
 
 def _member(claim: Claim) -> bytes:

@@ -109,6 +109,13 @@ class SqliteStore(Store):
         with self._transaction() as db:
             return _lookup(db, query, text_ids)
 
+    def keep_texts(self, text_ids: Sequence[str]) -> None:
+        with self._transaction(write=True) as db:
+            query = (
+                f"UPDATE post_texts SET time_ms = time_ms + {base.KEPT_MS} WHERE time_ms < {base.KEPT_MS} AND id = ?"
+            )
+            db.executemany(query, zip(text_ids))
+
     def delete_texts(self, text_ids: Sequence[str]) -> None:
         now = time.time()
         with self._transaction(write=True) as db:
@@ -244,6 +251,14 @@ class SqliteStore(Store):
         with self._transaction(write=True) as db:
             db.executemany("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", [(book, *note) for note in notes.items()])
             db.executemany("DELETE FROM notes WHERE book = ? AND name = ?", [(book, name) for name in drop])
+
+    def swap_note(self, book: str, name: str, old: str | None, new: str) -> bool:
+        with self._transaction(write=True) as db:
+            found = db.execute("SELECT value FROM notes WHERE book = ? AND name = ?", (book, name)).fetchone()
+            if (found[0] if found else None) != old:
+                return False
+            db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?, ?)", (book, name, new))
+        return True
 
 
 def _number(db: sqlite3.Connection, name: str) -> int:
