@@ -148,5 +148,7 @@ class Commit(Struct):
     drops: list[Span] = []
     updates: list[Update] = []
     messages: list[tuple[Stream, bytes]] = []
+    indexed: list[tuple[int, bytes, bytes]] = []
+    """Each row's time, record and word hashes, of which `index.segments.finish` makes a write."""
     announced: bool = True
     """Whether the updates are news, as they are unless a store is being migrated."""

@@ -90,7 +90,7 @@ def _own(keys: Keys, commit: Commit) -> list[Command]:
     if commit.company_records:
         commands.append(("HSET", keys.in_shard(commit.shard, "heads"), *chain(*commit.company_records.items())))
     for span in commit.drops:
-        commands.append(("ZREMRANGEBYLEX", keys.series(span.series, span.company), "-", b"(" + span.high))
+        commands.append(("ZREMRANGEBYLEX", keys.series(span.series, span.company), b"[" + span.low, b"(" + span.high))
     return commands + putting(keys, commit.writes)
 
 
