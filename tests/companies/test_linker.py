@@ -12,7 +12,6 @@ from tickerstorm.settings import Settings
 
 def check(linker, text, expected):
     assert [link.company for link in linker.link(text)] == expected.split()
-    assert linker.might_name(text) or not expected
 
 
 @pytest.mark.parametrize(
@@ -184,7 +183,6 @@ def test_a_handle_that_a_reply_only_carries_along_is_not_linked(linker, text, ex
 @pytest.mark.parametrize("name", ["𝗡𝘃𝗶𝗱𝗶𝗮", "𝘕𝘷𝘪𝘥𝘪𝘢", "𝒩𝓋𝒾𝒹𝒾𝒶", "＄ＮＶＤＡ", "$𝐍𝐕𝐃𝐀", "Ⓝⓥⓘⓓⓘⓐ", "ɴᴠɪᴅɪᴀ"])
 def test_styled_letters_are_read_as_plain_ones(linker, name):
     assert [(link.company, link.spans) for link in linker.link(f"🚀 {name} up")] == [("NVDA", ((2, 2 + len(name)),))]
-    assert linker.might_name(name)
 
 
 def test_a_link_has_every_span_in_the_text_as_given():
@@ -214,15 +212,10 @@ _TEXTS = st.lists(
 
 
 @given(st.lists(_TEXTS.map("".join), min_size=20, max_size=20))
-def test_any_text_gives_ordered_spans_inside_it_that_the_filter_allows(linker, texts):
+def test_any_text_gives_ordered_spans_inside_it(linker, texts):
     for text in texts:
         links = linker.link(text)
         spans = sorted(span for link in links for span in link.spans)
         assert all(0 <= start < end <= len(text) for start, end in spans)
         assert len(set(spans)) == len(spans)
-        assert linker.might_name(text) or not links
         assert linker.link(text) == links
-
-
-def test_the_filter_rejects_ordinary_chat(linker):
-    assert not linker.might_name("Lovely walk this morning: cost me $5, see https://example.org")

@@ -6,9 +6,9 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from tickerstorm.companies import roles, senses, ticker_senses
-from tickerstorm.companies.cashtags import CASHTAG, LISTING, Cashtags, SpansByCompany
+from tickerstorm.companies.cashtags import LISTING, Cashtags, SpansByCompany
 from tickerstorm.companies.folding import fold, unstyled
-from tickerstorm.companies.loading import load_registry
+from tickerstorm.companies.loading import Added, load_registry
 from tickerstorm.companies.names import NameIndex, Occurrence
 from tickerstorm.companies.weights import Judge, shipped_judge
 from tickerstorm.records import FILINGS, Link, Post, Via
@@ -21,21 +21,14 @@ _COMPANY_ID = attrgetter("alias.company.id")
 class Linker:
     """Links texts to companies by cashtag, name and product. A text's links depend on nothing but that text."""
 
-    def __init__(self, settings: Settings, judge: Judge | None = None) -> None:
+    def __init__(self, settings: Settings, added: Added = (), judge: Judge | None = None) -> None:
         """`judge` decides on doubtful names in place of the shipped weights, which is how they are fitted."""
         self._judge = judge or shipped_judge()
-        self._registry = registry = load_registry(settings)
+        self._registry = registry = load_registry(settings, added)
         self._cashtags = Cashtags(registry)
         self._names = NameIndex(registry)
         self._outlets = {company.id for company in registry if "outlet" in company.tags}
         self._sources = self._outlets | {company.id for company in registry if "broker" in company.tags}
-
-    def might_name(self, text: str) -> bool:
-        """False for most texts that name no company, and never for one that `link` would link."""
-        text = unstyled(text)
-        if ("$" in text and CASHTAG.search(text)) or self._names.openings(text, fold(text).split()):
-            return True
-        return ":" in text and any(self._cashtags.listings(text))
 
     def unknown_cashtags(self, text: str) -> set[str]:
         """The cashtags that the registry lacks, in capitals and without their `$`."""

@@ -12,9 +12,17 @@ from tickerstorm.settings import Settings
 OPTIONAL = ("funds", "coins")
 """Each is a setting, and the name of the file that it adds to the registry."""
 
+Added = tuple[tuple[str, str], ...]
+"""The ticker and name of each company that a user has added without a file."""
 
-def load_registry(settings: Settings) -> Registry:
-    """The shipped companies with the user's own. The result is cached until the user's file changes."""
+
+def load_registry(settings: Settings, added: Added = ()) -> Registry:
+    """The shipped companies with the user's own. The result is cached until the user's file changes.
+
+    A ticker or name in `added` that cannot be one raises `TickerstormError`.
+    """
+    if added:
+        return _with_added(load_registry(settings), added)
     switched_on = tuple(setting for setting in OPTIONAL if getattr(settings, setting))
     if not settings.companies_file:
         return _shipped(switched_on)
@@ -53,7 +61,18 @@ def _with_user_file(switched_on: tuple[str, ...], path: Path, *_version: int) ->
     from tickerstorm.companies.user_file import read_user_file
 
     shipped = _shipped(switched_on)
-    own = read_user_file(path, shipped)
+    return _joined(shipped, read_user_file(path, shipped))
+
+
+@functools.lru_cache(maxsize=4)
+def _with_added(registry: Registry, added: Added) -> Registry:
+    from tickerstorm.companies.user_file import COLUMNS, own_companies
+
+    rows = [("An added company", dict.fromkeys(COLUMNS, "") | {"id": ticker, "name": name}) for ticker, name in added]
+    return _joined(registry, own_companies(rows, registry))
+
+
+def _joined(shipped: Registry, own: list[Company]) -> Registry:
     changed = {company.id for company in own}
     # What the user wrote comes first, so that it wins a ticker or a name; what a list adds comes last.
     written = [company for company in own if "known" in company.tags]

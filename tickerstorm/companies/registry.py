@@ -1,7 +1,7 @@
 """Every company that can be found, by id, ticker or name."""
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tickerstorm.companies import legal_names, tickers
 from tickerstorm.companies.company import DATA, Company, read_rows
@@ -63,21 +63,22 @@ class Registry:
     def resolve(self, entry: str) -> Company:
         """The company that a person means by a ticker or a name. An unknown or ambiguous entry is an error."""
         entry = entry.strip()
-        meant = self._meanings(entry[:_MAX_QUERY_CHARS])
-        if len(meant) == 1:
-            return meant[0]
+        meant = self.meanings(entry)
+        if len(meant) != 1:
+            raise TickerstormError(self.why_unresolved(entry, meant, [] if meant else self.search(entry, limit=3)))
+        return meant[0]
+
+    def why_unresolved(self, entry: str, meant: Sequence[Company], close: Sequence[Company]) -> str:
+        """A message for an entry that has several meanings, or none. `close` are the companies to suggest."""
         if meant:
-            raise TickerstormError(f"{entry!r} is ambiguous: write {' or '.join(map(self._choice, meant))}.")
-        if advice := self.how_to_switch_on(entry):
-            raise TickerstormError(advice)
-        close = ", ".join(map(self._choice, self.search(entry, limit=3)))
-        advice = f"Did you mean {close}? Otherwise add" if close else "Add"
-        raise TickerstormError(f"No company is known as {entry[:60]!r}. {advice} it to your companies file.")
+            return f"{entry!r} is ambiguous: write {' or '.join(map(self._choice, meant))}."
+        advice = f"Did you mean {', '.join(map(self._choice, close))}? Otherwise add" if close else "Add"
+        return self.how_to_switch_on(entry) or f"No company is known as {entry[:60]!r}. {advice} it to your companies."
 
     def how_to_switch_on(self, entry: str) -> str | None:
         """Advice for a person who asks for a fund or a coin while those are switched off."""
         for setting, left_out in self.switched_off.items():
-            if left_out._meanings(entry[:_MAX_QUERY_CHARS]):
+            if left_out.meanings(entry):
                 return (
                     f"{entry!r} is one of the {setting}, which are switched off. "
                     f"Set TICKERSTORM_{setting.upper()}=true, or {setting} = true in tickerstorm.toml."
@@ -91,7 +92,7 @@ class Registry:
     def search(self, query: str, limit: int = 20) -> list[Company]:
         """Companies by ticker, name or product: exact matches, then partial ones, or failing those, near ones."""
         query = query.strip()[:_MAX_QUERY_CHARS]
-        found = [*self._meanings(query), *self.abroad.get(tickers.normal(query), ())]
+        found = [*self.meanings(query), *self.abroad.get(tickers.normal(query), ())]
         if wanted := name_key(query.removeprefix("$")):
             spellings = self._by_product | self._by_name
             partial = [name for name in spellings if name.startswith(wanted) or (len(wanted) > 3 and wanted in name)]
@@ -100,7 +101,9 @@ class Registry:
             found = found or self._near(wanted, spellings)
         return list({company.id: company for company in found}.values())[:limit]
 
-    def _meanings(self, entry: str) -> list[Company]:
+    def meanings(self, entry: str) -> list[Company]:
+        """Each company that a person may mean by a ticker, an ISIN or a name."""
+        entry = entry.strip()[:_MAX_QUERY_CHARS]
         ticker = tickers.normal(entry)
         listed = self.get(self.by_code(entry) or "")
         coins = [coin] if (coin := self.coin(ticker)) else []
@@ -130,7 +133,7 @@ class Registry:
 
     def _choice(self, company: Company) -> str:
         """A spelling that can mean this company alone."""
-        plain = self._meanings(company.id) == [company]
+        plain = self.meanings(company.id) == [company]
         spelling = company.id if plain else f"{'NASDAQ' if company.exchange == 'XNAS' else 'NYSE'}:{company.id}"
         return f"{spelling} ({company.name})"
 

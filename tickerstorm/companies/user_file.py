@@ -1,7 +1,7 @@
 """Reads a user's companies: a small file of their own, or an official list as it was published."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -53,9 +53,14 @@ class _FilersByExchange(msgspec.Struct):
 
 def read_user_file(path: Path, shipped: Registry) -> list[Company]:
     """The companies that a file adds, and those of `shipped` that it changes, as they then are."""
+    return own_companies(rows_of(path), shipped)
+
+
+def own_companies(user_rows: Iterable[tuple[str, Fields]], shipped: Registry) -> list[Company]:
+    """The same for rows, each with where it stands."""
     companies: dict[str, Company] = {}
     issuers: dict[str, list[Fields]] = {}
-    for where, cells in rows_of(path):
+    for where, cells in user_rows:
         ticker = tickers.normal(cells["id"] or cells["symbol"]).removesuffix(".US")
         if any(cells[column] for column in _OWN_COLUMNS) or (cells["name"] and not ticker and not cells["cik"]):
             if not _TICKER.fullmatch(ticker):

@@ -39,7 +39,7 @@ class Examples:
     def __init__(self, seed: int = 0) -> None:
         self._random = random.Random(seed)
         self._seen: list[tuple[Occurrence, Clues]] = []
-        self._linker = Linker(Settings(), self._note)
+        self._linker = Linker(Settings(), judge=self._note)
         self._registry = load_registry(Settings())
         self._tickers = sorted(bare_tickers.candidates(self._registry))
         self._texts = list(posts.real())
