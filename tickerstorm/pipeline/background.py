@@ -34,6 +34,12 @@ class Background:
             webhook = Webhook(access.store, access.settings, self._stopped)
             threading.Thread(target=webhook.run, name="webhook", daemon=True).start()
 
+    def finish(self) -> None:
+        """Sends what is owed, for a run whose sources have ended."""
+        access = self._access
+        if access.mode == "live" and access.settings.secret("webhook_url"):
+            Webhook(access.store, access.settings, self._stopped).send_new()
+
     def stop(self) -> None:
         """Waits briefly for the last round."""
         self._stopped.set()
