@@ -3,12 +3,13 @@
 import csv
 import io
 import re
+import tomllib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from tickerstorm.companies import legal_names, tickers
-from tickerstorm.companies.company import Company
+from tickerstorm.companies.company import DATA, Company
 from tickerstorm.companies.folding import name_key
 from tickerstorm.companies.loading import Added, load_registry
 from tickerstorm.companies.registry import Registry
@@ -21,11 +22,7 @@ MAX_SUGGESTED = 50
 """Only so many unknown entries get suggestions, since each is a search of the whole registry."""
 
 _MAX_ERRORS = 5
-_COLUMNS = {
-    "ticker": "symbol tickers symbols tickersymbol symbool symbole symbol/isin symbool/isin id code instrument".split(),
-    "isin": ["code isin", "isin code"],
-    "name": "company companies companyname security securityname product produit naam nom libellé description".split(),
-}
+_COLUMNS = tomllib.loads((DATA / "position_columns.toml").read_text(encoding="utf-8"))
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _NO_POSITION = re.compile(r"(?i)cash(?: &.*| and .*)?|(?:account |grand |positions )?totals?|totaal|pending activity")
 _LEGAL_FORM = re.compile(r"(?i)(?:inc|corp|ltd|plc|n\.?v)\.?")
