@@ -13,8 +13,12 @@ POLL_S = 0.04
 
 _APPLICATION_ID = int.from_bytes(b"TkSt")
 _LOCK_WAIT_S = 30
-_PRAGMAS = """
-    PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000
+MAX_LOG_BYTES = 16 << 20
+"""A write-ahead log that is longer than this is copied into the file, and cut back to this length."""
+
+_PRAGMAS = f"""
+    PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -16000;
+    PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = {MAX_LOG_BYTES}
 """
 
 _FREE_SPACE = "free some space on its disk, or lower the setting max_rows"
@@ -31,6 +35,7 @@ class SqliteFile:
         if not path.parent.is_dir():
             raise TickerstormError(f"Cannot keep a store at {path}: there is no folder {path.parent}.")
         self.address = str(path)
+        self._log = Path(f"{path.resolve()}-wal")
         self._idle: list[sqlite3.Connection] = []
         with self.transaction() as db:
             ours = db.execute("PRAGMA application_id").fetchone()[0] == _APPLICATION_ID
@@ -55,14 +60,18 @@ class SqliteFile:
                 time.sleep(POLL_S)
             db.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA application_id = {_APPLICATION_ID}; COMMIT;")
 
+    def _connect(self, wait_s: float) -> sqlite3.Connection:
+        db = sqlite3.connect(self.address, wait_s, isolation_level=None, check_same_thread=False)
+        db.executescript(_PRAGMAS)
+        return db
+
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
         try:
             try:
                 db = self._idle.pop()
             except IndexError:
-                db = sqlite3.connect(self.address, _LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
-                db.executescript(_PRAGMAS)
+                db = self._connect(_LOCK_WAIT_S)
             try:
                 yield db
             finally:
@@ -87,16 +96,41 @@ class SqliteFile:
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield db
             db.commit()
+        if write and self._log_bytes() > MAX_LOG_BYTES:
+            # If the file is busy or its disk is full, the next write tries again.
+            with suppress(sqlite3.OperationalError), closing(self._connect(0)) as db:
+                self._checkpoint(db)
 
     def select(self, query: str, *values: object) -> list[Any]:
         with self.connection() as db:
             return db.execute(query, values).fetchall()
 
     def empty_log(self) -> bool:
-        """Empties the write-ahead log, and says whether it could: a reader can put that off."""
-        with closing(sqlite3.connect(self.address, timeout=0)) as db, suppress(sqlite3.OperationalError):
-            return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        """Empties the write-ahead log, and says whether it could: a reader or another writer can put that off."""
+        with suppress(sqlite3.OperationalError), closing(self._connect(0)) as db:
+            self._checkpoint(db)
+            # The first write after a whole checkpoint starts the log again, and this one changes a single page.
+            db.executescript(f"PRAGMA journal_size_limit = 0; PRAGMA application_id = {_APPLICATION_ID}")
+            return self._log_bytes() < 2 * db.execute("PRAGMA page_size").fetchone()[0]
         return False
+
+    def _checkpoint(self, db: sqlite3.Connection) -> None:
+        """Copies the log into the file, while `db` keeps every writer out.
+
+        SQLite up to 3.51.2 can corrupt the file if a write starts the log again just as a checkpoint begins
+        (sqlite.org/wal.html, "The WAL-Reset Bug"). Its own checkpoints do not rule that out: the automatic one takes no
+        write lock, and the other modes go on without it when it is taken.
+        """
+        db.execute("BEGIN IMMEDIATE")
+        with closing(self._connect(0)) as other:
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+        db.rollback()
+
+    def _log_bytes(self) -> int:
+        try:
+            return self._log.stat().st_size
+        except FileNotFoundError:
+            return 0
 
     def close(self) -> None:
         while self._idle:
