@@ -41,6 +41,7 @@ def _own_settings(monkeypatch, tmp_path_factory):
     (home / "empty.toml").touch()
     monkeypatch.setenv("TICKERSTORM_CONFIG", str(home / "empty.toml"))
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(home / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
 
 

@@ -24,7 +24,7 @@ from tickerstorm.pipeline.position import BOOK
 from tickerstorm.settings import Settings
 from tickerstorm.store import Store, open_store
 from tickerstorm.store.redis_keys import Keys
-from tools.faults import FAULTS, RUNS, Fault, Victim
+from tools.faults import FAULTS, RUNS, Fault, Victim, busy_key
 from tools.redis_cluster import RedisCluster
 from tools.rig import Rig, finished, open_rig, posts_in
 from tools.snapshot import Snapshot, Verdict
@@ -128,7 +128,7 @@ class Drill:
             stack.callback(rig.empty_redis)
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=rig.folder)))
             cluster = stack.enter_context(RedisCluster(folder)) if first.on_cluster else None
-            where, store = rig.fresh_store(cluster.url if cluster else None)
+            where, store = rig.fresh_store((lambda keys: cluster.url_beside(busy_key(keys))) if cluster else None)
             stack.enter_context(store)
             settings = self._settings | where | ({"source": self._pipe(folder, store)} if first.piped else {})
             engine = (_Replay if first.embedded else _Submitted)(rig, settings)

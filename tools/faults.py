@@ -33,8 +33,12 @@ class Victim:
 
     @property
     def busy_key(self) -> str:
-        """A key in the shard of the company that recordings name most."""
-        return self.keys.in_shard(shard_of("AAPL"), "state")
+        return busy_key(self.keys)
+
+
+def busy_key(keys: Keys) -> str:
+    """A key in the shard of the company that recordings name most. Its primary is the one that a failover kills."""
+    return keys.in_shard(shard_of("AAPL"), "state")
 
 
 class Fault(NamedTuple):
@@ -97,7 +101,7 @@ FAULTS = {
     "emptied": Fault("Empty Redis with `FLUSHALL`", lambda victim: victim.rig.empty_redis(), loses_commits=True),
     "resubmit": Fault("Kill the topology with no wait, and resubmit it", lambda victim: victim.restart()),
     "resharding": Fault("Redis Cluster: move three busy slots", _reshard, on_cluster=True),
-    "failover": Fault("Redis Cluster: `kill -9` a primary", _fail_over, on_cluster=True),
+    "failover": Fault("Redis Cluster: `kill -9` the primary that `store` names", _fail_over, on_cluster=True),
     "lossy_failover": Fault(f"Redis Cluster: {_BEHIND}", _fail_over_with_loss, on_cluster=True, loses_commits=True),
     "lossy_failover_piped": Fault(
         "The same, on a stream that cannot be read again",
@@ -116,10 +120,11 @@ RUNS = (
     ("emptied",),
     ("bolt", "spout"),
     ("worker", "redis"),
-    ("resubmit", "nimbus"),
-    ("failover", "resharding"),
+    ("failover", "resubmit"),
+    ("resharding", "nimbus"),
     ("lossy_failover",),
     ("lossy_failover_piped",),
     ("embedded_kill", "embedded_redis"),
 )
-"""A fault that makes a recording start again would hide what an earlier one lost, so it comes first or alone."""
+"""A fault that makes a recording start again would hide what an earlier one lost, so it comes first or alone.
+A resubmit follows the failover, so that new processes must find the Cluster without the node that they are given."""

@@ -36,7 +36,11 @@ class RedisCluster:
     @property
     def url(self) -> str:
         """The address of a node that is up."""
-        return f"redis://127.0.0.1:{next(iter(self._processes))}"
+        return self.url_of(next(iter(self._processes)))
+
+    @staticmethod
+    def url_of(*ports: int) -> str:
+        return "redis://" + ",".join(f"127.0.0.1:{port}" for port in ports)
 
     def __enter__(self) -> Self:
         try:
@@ -97,6 +101,10 @@ class RedisCluster:
         """The port of the primary that holds a key."""
         slot = key_slot(key.encode())
         return int(next(slots[2][1] for slots in self._slots() if slots[0] <= slot <= slots[1]))
+
+    def url_beside(self, key: str) -> str:
+        """The address of the primary that holds a key."""
+        return self.url_of(self.primary_of(key))
 
     def replica_of(self, primary: int) -> int:
         return next(port for port in self._processes if self._replication(port).get("master_port") == primary)

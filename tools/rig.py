@@ -21,6 +21,7 @@ from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.state.keys import SHARDS
 from tickerstorm.store import Store, open_store
+from tickerstorm.store.redis_keys import Keys
 from tools.cluster import NIMBUS_PORT, Cluster
 from tools.install import CHECKOUT, install_storm, install_virtualenv, run
 from tools.isolation import private_network
@@ -41,10 +42,11 @@ class Rig:
         self.project = copy_project(folder / "project")
         self._runs = 0
 
-    def fresh_store(self, url: str | None = None) -> tuple[dict[str, str], Store]:
+    def fresh_store(self, url_for: Callable[[Keys], str] | None = None) -> tuple[dict[str, str], Store]:
         """The settings of an empty store under a prefix of its own, and that store."""
         self._runs += 1
-        settings = {"store": url or self.redis.url, "redis_prefix": f"run{self._runs}"}
+        prefix = f"run{self._runs}"
+        settings = {"store": url_for(Keys(prefix)) if url_for else self.redis.url, "redis_prefix": prefix}
         return settings, open_store(Settings(store=settings["store"], redis_prefix=settings["redis_prefix"]))
 
     def empty_redis(self) -> None:

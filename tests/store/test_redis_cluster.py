@@ -10,12 +10,13 @@ import redis
 
 from stand_ins.market import post
 from tests.store.test_stores import busy_fortnight
-from tests.support import eventually, require
+from tests.support import RedisServer, eventually, free_port, require
 from tickerstorm import Alert, Gap, Update
 from tickerstorm.client import Feed
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.settings import AlertRule
 from tickerstorm.state.keys import shard_of
+from tickerstorm.store import redis_nodes
 from tickerstorm.store.redis_keys import Keys
 from tickerstorm.store.redis_public import Relay
 from tools.redis_cluster import RedisCluster
@@ -136,3 +137,60 @@ def test_a_commit_that_replaces_a_series_only_cell_is_whole_while_its_slot_is_mo
         node.execute_command("cluster", "SETSLOT", slot, "STABLE")
     patiently(lambda: market.owner.commit(entries))
     assert (market["AAPL"].mentions, len(market.rows())) == (2, 2)
+
+
+def test_a_new_process_finds_the_cluster_when_the_named_node_has_died(cluster, open_market, cli, monkeypatch, tmp_path):
+    named = cluster.primary_of(APPLE)
+    other = cluster.replica_of(named)
+    feed(open_market(cluster.url_of(named)), [post(1)], "first")
+    cluster.wait_for_replica(named)
+    cluster.fail_over(named)
+
+    feed(open_market(cluster.url_of(named)), [post(1)], "second")
+
+    def board(url):
+        return cli("board", "--json", "--store", url)
+
+    assert json.loads(board(cluster.url_of(named)).stdout)[0]["mentions"] == 2
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another machine"))
+    assert "check that it is up" in board(cluster.url_of(named)).stderr
+    for url in (cluster.url_of(named, other), f"{cluster.url_of(named)}/0, {cluster.url_of(other)}/0"):
+        assert json.loads(board(url).stdout)[0]["mentions"] == 2
+
+
+@pytest.fixture
+def behind_a_proxy(tmp_path):
+    """A server that does not say that it has slots, but keeps each command to one, as Redis Enterprise does."""
+    hidden = "--cluster-enabled", "yes", "--cluster-port", str(free_port()), "--rename-command", "HELLO", ""
+    with RedisServer(tmp_path / "proxy", *hidden) as server, redis.Redis(port=server.port, protocol=2) as client:
+        client.execute_command("cluster", "ADDSLOTSRANGE", 0, 16383)
+        eventually(lambda: b"cluster_state:ok" in client.execute_command("cluster", "INFO"))
+        yield server
+
+
+def test_shards_behind_a_proxy_give_the_same_figures_and_reach_a_subscriber(behind_a_proxy, open_market):
+    posts, alone, market = busy_fortnight(count=100), open_market(), open_market(behind_a_proxy.url)
+    subscriber = Feed(open_market(behind_a_proxy.url).store)
+    alone.feed(posts)
+    market.feed(posts)
+    assert market.figures() == alone.figures() and market.rows() == alone.rows()
+    assert market["AAPL"] in subscriber.poll(0.01)
+    assert subscriber.poll(0.01) == []
+
+
+def test_a_remembered_address_that_has_gone_to_another_cluster_is_not_used(behind_a_proxy, cli):
+    dead = f"127.0.0.1:{free_port()}"
+    redis_nodes.remember(dead, {"the id of a node that has gone": ("127.0.0.1", behind_a_proxy.port)})
+    assert "check that it is up" in cli("board", "--store", f"redis://{dead}").stderr
+
+
+def test_of_several_plain_servers_the_primary_is_written_to_also_after_they_swap(redis_server, tmp_path, open_market):
+    with RedisServer(tmp_path / "replica", "--replicaof", "127.0.0.1", str(redis_server.port)) as replica:
+        store = open_market(RedisCluster.url_of(replica.port, redis_server.port)).store
+        store.write_notes("book", {"first": "1"})
+        with redis.Redis(port=replica.port) as promoted, redis.Redis(port=redis_server.port) as demoted:
+            assert demoted.hkeys("tickerstorm:notes:book") == [b"first"]
+            promoted.replicaof("NO", "ONE")
+            demoted.replicaof("127.0.0.1", replica.port)
+            patiently(lambda: store.write_notes("book", {"second": "2"}))
+            assert b"second" in promoted.hkeys("tickerstorm:notes:book")
