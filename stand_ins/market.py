@@ -12,6 +12,7 @@ from tickerstorm.commit.admission import admit
 from tickerstorm.commit.batch import ScoredBatch, StorablePost, Tally
 from tickerstorm.commit.owner import Owner
 from tickerstorm.commit.retention import tidy
+from tickerstorm.index.words import word_hashes
 from tickerstorm.queries import history, stored_rows
 from tickerstorm.records import Alert
 from tickerstorm.settings import Settings
@@ -39,7 +40,10 @@ def post(score=1.0, hour=0.0, companies=("AAPL",), *, id=None, author=None, text
     row = Row(*origin, "cashtag", label, score / 2, 0.0, 0.0, score, None, FULL_WEIGHT)
     counts = fields.get("kind", "market") in ("market", "business")
     fields = {"kind_weight": FULL_WEIGHT * counts, **fields}
-    entries = {company: Entry(msgspec.structs.replace(row, **fields)) for company in companies}
+    entries = {
+        company: Entry(msgspec.structs.replace(row, **fields), word_hashes=word_hashes(text, row.author))
+        for company in companies
+    }
     return StorablePost(crc32(text.encode()), msgspec.json.encode(Text(text, {})).decode(), entries)
 
 

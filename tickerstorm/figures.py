@@ -21,6 +21,8 @@ class Figure(Struct, frozen=True):
     """Whether an update's `provisional` is about this figure."""
     notable: float | None = None
     """The size from which a screen colours it."""
+    mover: float | None = None
+    """The size from which a company is listed as moving."""
     alert: str | None = None
     """How an alert words it, if a rule can watch it."""
 
@@ -36,7 +38,7 @@ _TABLE = (
     Figure(
         "score",
         "Score",
-        "The weighted mean of the scores of market and business posts.",
+        "The weighted mean of the scores of market and business posts, drawn towards 0 while the evidence is small.",
         _ALL,
         digits=2,
         signed=True,
@@ -51,6 +53,7 @@ _TABLE = (
         digits=2,
         signed=True,
         notable=0,
+        mover=0.25,
         alert="{name}'s score moved {value:+.2f} to {score:+.2f}",
     ),
     Figure(
@@ -73,15 +76,17 @@ _TABLE = (
         suffix="×",
         provisional=True,
         notable=3,
+        mover=2,
         alert="{name} is at {value:.1f} times its usual volume",
     ),
+    Figure("evidence", "Evidence", "The weight behind the score, after recency.", _LIVE, digits=1),
     Figure(
         "impact",
         "Impact",
         "How much one item matters, from 0 for filler to 1 for decisive news.",
         (),
         digits=2,
-        alert="{name} has news of impact {value:.2f}",
+        alert="{name} has {news} of impact {value:.2f}",
     ),
     Figure("mentions", "Mentions", "The distinct posts that name the company, of every kind.", _SUMMED),
     Figure("positive", "Positive", "The positive posts among those that count towards the score.", _ALL),

@@ -21,6 +21,16 @@ TICKERTICK: Network = "tickertick"
 OUTLETS = frozenset({NEWS, FILINGS, HALTS, TICKERTICK})
 """The sources that are trusted, so that one item can alert. An item's first line is its headline."""
 
+EVENTS = (
+    *("earnings", "financials", "guidance", "analyst", "credit", "merger", "agreement", "financing", "dividend"),
+    *("bankruptcy", "delisting", "ipo", "approval", "trial", "legal", "personnel", "layoffs", "product", "recall"),
+    *("outage", "activist", "ownership", "move"),
+)
+"""The kinds of event that are read from a text."""
+
+NOTICE_EVENTS = ("halt", "restatement", "cyberattack", "impairment", "auditor", "vote", "filing")
+"""The further kinds that only a filing or a halt reports."""
+
 OPINION_IMPACT, NEWS_IMPACT, DECISIVE_IMPACT = 0.05, 0.35, 1.0
 """The landmarks of `impact`. Filler is near 0."""
 

@@ -16,6 +16,7 @@ from platformdirs import user_config_path
 from tickerstorm.errors import TickerstormError
 from tickerstorm.figures import FIGURES
 from tickerstorm.plugins import MODELS
+from tickerstorm.records import EVENTS, NOTICE_EVENTS
 
 ENV_PREFIX = "TICKERSTORM_"
 
@@ -58,9 +59,18 @@ class AlertRule(Struct, frozen=True, forbid_unknown_fields=True):
             )
         if self.above is None and self.below is None and not (self.figure == "impact" and self.events):
             raise ValueError(f"the rule {self.name!r} needs `above` or `below`, or `events` if it is on `impact`")
+        if unknown := [event for event in self.events if event not in (*EVENTS, *NOTICE_EVENTS)]:
+            known = ", ".join(sorted((*EVENTS, *NOTICE_EVENTS)))
+            raise ValueError(f"the rule {self.name!r} names no known event in {unknown[0]!r}: choose from {known}")
+        thresholds = [limit for limit in (self.above, self.below, self.above_if_watched) if limit is not None]
+        if not all(map(math.isfinite, [*thresholds, self.min_evidence])):
+            raise ValueError(f"the numbers of the rule {self.name!r} must be finite")
+        if self.figure == "impact" and not all(0 <= limit <= 1 for limit in thresholds):
+            raise ValueError(f"the rule {self.name!r} is on `impact`, which runs from 0 to 1")
 
 
 DEFAULT_ALERTS = (
+    AlertRule("breaking-news", "impact", above=0.7, above_if_watched=0.55),
     AlertRule("unusual-sentiment", "z", above=3.0, below=-3.0),
     AlertRule("unusual-volume", "buzz", above=6.0),
 )
@@ -92,6 +102,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     consumer_weight: Share = 0.0
     advert_weight: Share = 0.0
     spam_weights: bool = True
+    prior_weight: Weight = 3.0
     half_life_s: Annotated[int, Meta(ge=60)] = 3 * 3600
 
     # Signals
@@ -104,6 +115,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     events: bool = True
     noise_file: str | None = None
     synonyms_file: str | None = None
+    brief_at: str | None = None
+    """When a live run sends the brief each day, such as `08:00` or `08:00 Europe/Brussels`."""
 
     # The store
     store: str | None = None
@@ -115,6 +128,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     day_retention_days: Count = 3650
     topic_retention_days: Count = 30
     text_retention_s: Count = 24 * 3600
+    """For posts from X, by its terms. Other texts last as long as their rows."""
 
     # Sources
     source: str = "bluesky"

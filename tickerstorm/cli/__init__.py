@@ -24,6 +24,7 @@ COMMANDS = {
     "history": ("history", "Print a company's bars."),
     "alerts": ("history", "Print the latest alerts."),
     "export": ("export", "Write bars, mentions, alerts or past signals as CSV or Parquet."),
+    "news": ("news", "Show the stories of all companies."),
     "stories": ("stories", "Show a company's weightiest stories."),
     "topics": ("topics", "Show what is said about a company."),
     "related": ("topics", "Show the terms that go with a word or company."),

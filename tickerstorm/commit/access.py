@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from tickerstorm.choices import CurrentChoices
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Alert, Mode
 from tickerstorm.settings import Settings
@@ -34,7 +35,7 @@ def scorer_of(settings: Settings, model_version: str) -> str:
     return (
         f"{model_version}, weights {weights}, kinds {'/'.join(f'{kind:g}' for kind in kinds)}, "
         f"{settings.typical_followers} typical followers, half-life {settings.half_life_s} s, "
-        f"spam weights {'on' if settings.spam_weights else 'off'}"
+        f"spam weights {'on' if settings.spam_weights else 'off'}, prior {settings.prior_weight:g}"
     )
 
 
@@ -46,6 +47,7 @@ class StoreAccess:
         self.mode = mode
         self.scorer = scorer_of(settings, model_version)
         self.goes_on = goes_on
+        self.choices = CurrentChoices(settings, store)
         self._epoch: str | None = None
         self._failure: str | None = None
         self._evictions = 0
@@ -89,6 +91,8 @@ class StoreAccess:
     def report(self, alert: Alert) -> None:
         """Sends an alert that is about no company, once for its id."""
         if not self.store.has_used(alert.id):
+            if self.mode == "live":
+                alert = msgspec.structs.replace(alert, seen_at=alert.at)
             self.store.put([Kept(alert).write()])
             self.store.once(alert.id, {}, [("alerts", msgspec.json.encode(alert))])
 

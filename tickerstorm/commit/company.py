@@ -1,21 +1,24 @@
 """One company's state in the memory of its shard's owner. Both stores and both engines go through here."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import msgspec
 
 from tickerstorm.commit import timelines
-from tickerstorm.records import Mode, Update
+from tickerstorm.commit.context import CommitContext
+from tickerstorm.index import segments
+from tickerstorm.records import Update
 from tickerstorm.settings import Settings
-from tickerstorm.signals import alerts, authors, events, rows, samples, sums, tail, topics
-from tickerstorm.signals.baseline import KEPT_H, THIN_BELOW, Baseline, Figures
-from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord, Scoring
-from tickerstorm.signals.coverage import Coverage
-from tickerstorm.signals.sums import CONSUMER, COUNTED, HOURS, Talk
-from tickerstorm.signals.timeline import Timeline
+from tickerstorm.signals import alerts, authors, events, rows, rules, samples, sums, tail, topics
+from tickerstorm.signals.alerts import Cause
+from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures, Scoring
+from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord
+from tickerstorm.signals.rules import Breach
+from tickerstorm.signals.sums import CONSUMER, COUNTED, HOURS, THIN_BELOW, Talk
+from tickerstorm.signals.timeline import MEMORY_MS, Timeline
 from tickerstorm.state.cells import Cells, Series
 from tickerstorm.state.keys import END, key_of, time_of
 from tickerstorm.state.reader import CellReader
@@ -27,22 +30,6 @@ CELLS_OF_AN_HOUR = 6
 """The most that a checkpoint writes for one hour's rows: three of sums, two of samples, and one of authors."""
 
 _encode = msgspec.json.Encoder().encode
-
-
-@dataclass(frozen=True)
-class CommitContext:
-    """What is the same for every company in one round of commits."""
-
-    settings: Settings
-    scorer: str
-    mode: Mode
-    epoch: str
-    coverage: Coverage
-    rows_in_memory: int
-    """The most rows that one company keeps in memory."""
-    name_of: Callable[[str], str]
-    rules_for: Callable[[str], alerts.Rules]
-    rows_from_ms: int | None
 
 
 class CompanyState:
@@ -97,24 +84,35 @@ class CompanyState:
         if not new and not record.unsettled:
             return
         if new and (not record.scorings or record.scorings[-1].scorer != context.scorer):
-            record.scorings = [*record.scorings, Scoring(record.as_of_ms, context.scorer, settings.half_life_s)]
+            record.scorings = [
+                *record.scorings,
+                Scoring(
+                    record.as_of_ms,
+                    context.scorer,
+                    settings.half_life_s,
+                    settings.prior_weight,
+                    settings.sentiment_weight,
+                ),
+            ]
             self._baselines.clear()
             self._figures_for = None
 
         newest_hour, counted_hour = record.as_of_ms // HOUR_MS, record.counted_ms // HOUR_MS
-        rules = context.rules_for(company)
         # Rows that are far in the past raise no alerts.
-        checks_rules = bool(rules.all) and end == END
+        checks_rules = end == END
         timeline.unsettled = record.unsettled
         changes = []
         for key, before, row in timeline.take(new, most):
             commit.writes.append(Write(rows.SERIES, company, key, rows.encode(row), before is not None))
-            is_counted = not before and row.kind_weight
-            terms = () if before else waiting.pop(key).terms
-            changes.append(change := tail.Change(row, before, terms if is_counted and settings.topics else ()))
+            entry = Entry(row) if before else waiting.pop(key)
+            segments.add_row(commit, company, key, before, row, entry.word_hashes)
+            changes.append(
+                change := tail.Change(row, before, entry.terms if row.kind_weight and settings.topics else ())
+            )
             self._apply(change, settings)
-            if is_counted and checks_rules:
-                self._check(timeline, rules, context, commit)
+            if checks_rules and not before and row.is_news:
+                self._check(row, entry.fresh, timeline, context, commit)
+        rules.forget_old(record)
         record.unsettled = timeline.unsettled
 
         if changes:
@@ -204,7 +202,7 @@ class CompanyState:
         if row.kind_weight:
             hours_on = time_ms // HOUR_MS - record.counted_ms // HOUR_MS
             if hours_on >= settings.window_h:
-                self._rearm()
+                rules.rearm(record)
             record.counted += 1
             if time_ms > record.counted_ms:
                 record.counted_ms = time_ms
@@ -214,26 +212,45 @@ class CompanyState:
                 if self._knows_authors:
                     record.authors += authors.hours_with(self._cells, author, self._window(settings)) == 1
 
-    def _check(self, timeline: Timeline, rules: alerts.Rules, context: CommitContext, commit: Commit) -> None:
+    def _check(self, row: Row, fresh: bool | None, timeline: Timeline, context: CommitContext, commit: Commit) -> None:
         """Rules are checked after every post, so alerts do not depend on how posts were batched."""
-        record, settings, company = self.record, context.settings, self._company
+        own, record = context.rules_for(self._company), self.record
+        if (
+            row.details
+            and (breach := rules.item_breach(row, own))
+            and not rules.item_is_told(record, row, timeline.get)
+        ):
+            cause = alerts.item_cause(row, timeline.between(row.time_ms - MEMORY_MS, row.time_ms))
+            self._alert(breach, cause, row, fresh, context, commit)
+        if not row.kind_weight or not own.on_figures:
+            return
+        settings = context.settings
         since_ms = self._window(settings).start * HOUR_MS
-        if self._enough_since_ms != since_ms and not timeline.may_hold(rules.least_evidence, since_ms):
-            self._rearm()
+        if self._enough_since_ms != since_ms and not timeline.may_hold(own.min_evidence, since_ms):
+            rules.rearm(record)
             return
         self._enough_since_ms = since_ms
         self._renew_figures(context)
-        for breach in alerts.breaches(record, rules.all, record.figures):
-            self._renew_authors(settings)
-            leading = topics.leading(self._cells, settings, company, since_ms, record.counted_ms)
-            name, recent = context.name_of(company), timeline.since(since_ms)
-            kept = alerts.explained(breach, company, name, record, recent, leading, context.mode, settings)
-            commit.writes.append(kept.write())
-            commit.messages.append(("alerts", _encode(kept.alert)))
+        recent = partial(timeline.between, since_ms, record.counted_ms)
+        for breach in rules.figure_breaches(record, own, record.figures, lambda: events.leading(recent())):
+            leading = topics.leading(self._cells, settings, self._company, since_ms, record.counted_ms)
+            cause = alerts.crowd_cause(breach, record.counted_ms, recent(), leading, settings.half_life_s)
+            if not rules.figure_is_told(record, breach, cause.sign, cause.event, (cause.shown or row).story):
+                self._alert(breach, cause, row, fresh, context, commit)
 
-    def _rearm(self) -> None:
-        for fired in self.record.fired.values():
-            fired.active = False
+    def _alert(
+        self, breach: Breach, cause: Cause, row: Row, fresh: bool | None, context: CommitContext, commit: Commit
+    ) -> None:
+        """`row` is the one that set the rule off."""
+        record, company, shown = self.record, self._company, cause.shown or row
+        self._work_out(context, with_consumers=False)
+        rules.remember(record, breach, cause.at_ms, cause.sign, cause.event, shown)
+        seen_ms = context.now_ms if context.mode == "live" and alerts.is_fresh(row, fresh, context.now_ms) else None
+        name = context.name_of(company)
+        kept = alerts.explained(breach, cause, company, name, record, context.mode, context.settings, seen_ms)
+        context.keep_texts([shown.text_id])
+        commit.writes.append(kept.write())
+        commit.messages.append(("alerts", _encode(kept.alert)))
 
     def _window(self, settings: Settings) -> range:
         """The hour of the newest post that counts, and the hours before it."""
@@ -260,8 +277,7 @@ class CompanyState:
     def _figures(self, talk: Talk, as_of_ms: int, context: CommitContext) -> Figures:
         hour, changed, baseline = as_of_ms // HOUR_MS, self._changed_hours[talk], self._baselines.get(talk)
         if baseline is None:
-            settings, since_hour = context.settings, self.record.scorings[-1].since_hour
-            baseline = self._baselines[talk] = Baseline(settings.half_life_s, settings.window_h, since_hour)
+            baseline = self._baselines[talk] = Baseline(self.record.scorings, context.settings.window_h)
             for start_ms, cell in self._cells.values(HOURS, (hour - KEPT_H + 1) * HOUR_MS, hour * HOUR_MS - 1):
                 if (earlier := sums.of_talk(cell, talk)).posts:
                     baseline.put(start_ms // HOUR_MS, earlier)
@@ -277,6 +293,7 @@ class CompanyState:
         record, figures = self.record, self.record.figures
         record.seq += 1
         fresh_ms = record.as_of_ms if record.counted_ms == NEVER_MS else record.counted_ms
+        thin = min(figures.weight, record.authors) < THIN_BELOW if figures.thin is None else figures.thin
         update = Update(
             mode=context.mode,
             company=self._company,
@@ -294,11 +311,12 @@ class CompanyState:
             z=figures.z,
             buzz=figures.buzz,
             provisional=figures.provisional,
-            thin=figures.weight < THIN_BELOW or record.authors < THIN_BELOW,
+            thin=thin,
             stale_at=from_ms(fresh_ms + context.settings.stale_after_s * 1000),
             uncounted=record.mentions - record.counted,
             consumer_score=record.consumer_score,
             consumer_mentions=record.consumer_mentions,
+            evidence=figures.evidence if record.counted else 0.0,
         )
         commit.updates.append(update)
 

@@ -8,20 +8,23 @@ A commit adds a company's rows to its tail, and only a checkpoint writes the sum
 """
 
 import secrets
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 
+from tickerstorm.choices import Choices
 from tickerstorm.commit.access import StoreAccess
-from tickerstorm.commit.company import CELLS_OF_AN_HOUR, CommitContext
+from tickerstorm.commit.company import CELLS_OF_AN_HOUR
+from tickerstorm.commit.context import CommitContext
 from tickerstorm.commit.held import HeldCompanies
-from tickerstorm.companies import load_registry
 from tickerstorm.errors import StoreRolledBack
-from tickerstorm.signals.alerts import rules_by_company
+from tickerstorm.index import segments
 from tickerstorm.signals.baseline import KEPT_H
 from tickerstorm.signals.company_record import company_record_in, digest
 from tickerstorm.signals.coverage import Coverage
+from tickerstorm.signals.rules import rules_for
 from tickerstorm.state.keys import SHARDS, key_of, shard_of
 from tickerstorm.state.records import Commit, Fence, Header, JournalEntry
 from tickerstorm.state.rows import Entry
@@ -40,8 +43,7 @@ class Owner:
         self._access = access
         self._store = access.store
         settings = access.settings
-        self._name_of = cache(load_registry(settings).name)
-        self._rules_for = rules_by_company(settings)
+        self._followed: Choices | None = None
         self._held = HeldCompanies(access.store, settings.max_rows)
         self._epoch = ""
         self._fences: dict[int, Fence] = {}
@@ -89,6 +91,11 @@ class Owner:
             size = max(1, min(self._store.writes_per_commit // CELLS_OF_AN_HOUR, CHECKPOINTS_AT_A_TIME))
             for start in range(0, len(due), size):
                 self._checkpoint(due[start : start + size], header)
+
+    def _follow(self, choices: Choices) -> None:
+        self._followed = choices
+        self._name_of = cache(choices.registry.name)
+        self._rules_for = cache(partial(rules_for, rules=choices.rules, watchlist=frozenset(choices.watchlist)))
 
     def _survey(self, shards: set[int]) -> None:
         if shards:
@@ -178,6 +185,8 @@ class Owner:
         return Commit(shard, header.epoch, after, JournalEntry(fence, {}))
 
     def _send(self, commits: Sequence[Commit]) -> Collection[int]:
+        for commit in commits:
+            segments.finish(self._store, commit)
         self._sure -= {commit.shard for commit in commits}
         moved = self._store.commit(commits) if commits else ()
         for commit in commits:
@@ -241,15 +250,19 @@ class Owner:
         first_hour = min([first_ms, *(record.counted_ms for record in records if record.counted)]) // HOUR_MS - KEPT_H
         if first_hour < self._coverage_is[0] or header.hours != self._coverage_is[1]:
             self._coverage, self._coverage_is = Coverage(self._store.observed(first_hour)), (first_hour, header.hours)
+        if (choices := self._access.choices.get()) is not self._followed:
+            self._follow(choices)
         access = self._access
         return CommitContext(
             access.settings,
             digest(access.scorer),
-            header.mode,
+            access.mode,
             header.epoch,
             self._coverage,
             self._held.company_rows,
             self._name_of,
             self._rules_for,
             header.rows_from_ms,
+            self._store.keep_texts,
+            time.time_ns() // 1_000_000,
         )

@@ -86,6 +86,7 @@ class Engine:
                 self._commit_oldest()
             self._tidy()
             self._patiently(self._owner.checkpoint)
+            background.finish()
 
     def _commit_oldest(self) -> None:
         pending = self._pending[0]

@@ -23,7 +23,7 @@ class Pulse:
         self._access = access
         self._source = source
         self._lag_s = lag_s
-        self._well_at = time.time()
+        self._well_at = time.monotonic()
         self._reported: str | None = None
 
     def beat(self) -> None:
@@ -51,16 +51,16 @@ class Pulse:
 
     def _report(self, health: SourceHealth, now: datetime) -> None:
         if health.state in ("running", "finished"):
-            self._well_at, self._reported = time.time(), None
+            self._well_at, self._reported = time.monotonic(), None
             return
         spent = health.state == "budget-spent"
         rule, trouble = ("budget-spent", "has spent its budget") if spent else ("source-lost", "is lost")
         if self._reported == rule or not (
-            spent or health.state == "failed" or time.time() - self._well_at > LOST_AFTER_S
+            spent or health.state == "failed" or time.monotonic() - self._well_at > LOST_AFTER_S
         ):
             return
         alert = Alert(
-            id=f"{rule}-{health.name}-{now.date() if spent else int(self._well_at)}",
+            id=f"{rule}-{health.name}-{now.date() if spent else int(now.timestamp())}",
             mode=self._source.mode,
             at=now,
             rule=rule,

@@ -6,10 +6,13 @@ from zlib import crc32
 import msgspec
 
 from tickerstorm.commit.batch import StorablePost
-from tickerstorm.records import OUTLETS, Link, Mention, Post
+from tickerstorm.index.words import word_hashes
+from tickerstorm.records import OUTLETS, Kind, Link, Mention, Post
+from tickerstorm.scoring.details import details
 from tickerstorm.scoring.spam import audience, fingerprint, text_weight
 from tickerstorm.settings import Settings
 from tickerstorm.signals.rows import term_hashes
+from tickerstorm.signals.weights import impact_weight
 from tickerstorm.state.records import Text
 from tickerstorm.state.rows import FULL_WEIGHT, Entry, Row
 from tickerstorm.text.likeness import shows_a_fall, sketch
@@ -22,29 +25,35 @@ _encode = msgspec.json.Encoder().encode
 def prepared(
     post: Post, links: Sequence[Link], mentions: Sequence[Mention], subject: Subject, settings: Settings
 ) -> StorablePost:
-    filing = post.is_notice
+    kind: Kind = subject.kind
+    is_notice, from_outlet = post.is_notice, post.network in OUTLETS
+    kind_weight = 0 if is_notice else round(getattr(settings, f"{kind}_weight") * FULL_WEIGHT)
+    counts = bool(kind_weight) and any(mention.counts for mention in mentions)
     # Outlets write their own summaries under one headline.
-    told = post.text.partition("\n")[0] if post.network in OUTLETS else post.text
-    # Filings are worded alike, and each is a story of its own.
-    same = f"{crc32(post.id.encode()):08x}" if filing else fingerprint(told) + "-" * shows_a_fall(told)
+    told = post.text.partition("\n")[0] if from_outlet else post.text
+    same, sketched, weight = "", b"", 1.0
+    if is_notice:
+        # Notices are worded alike, and are no copies for that.
+        same = f"{crc32(post.id.encode()):08x}"
+    elif counts or kind == "consumer":
+        falls = shows_a_fall(told)
+        same = fingerprint(told) + "-" * falls
+        sketched = sketch(told, falls) if counts else b""
+        weight = text_weight(post.text, links) if settings.spam_weights else 1.0
     origin = post.id, to_ms(post.created_at), post.author, same, post.original_id, post.network
-    weight = text_weight(post.text, links) if settings.spam_weights else 1.0
-    shared = (
-        max(1, round(weight * FULL_WEIGHT)),
-        subject.kind,
-        0 if filing else round(getattr(settings, f"{subject.kind}_weight") * FULL_WEIGHT),
-        round(audience(post.followers, settings.typical_followers) * FULL_WEIGHT),
-        b"" if filing else sketch(told),
-        term_hashes(subject.terms),
-        post.url,
-    )
+    reach = round(audience(post.followers, settings.typical_followers) * FULL_WEIGHT)
+    shared = max(1, round(weight * FULL_WEIGHT)), kind, 0, reach, b"", term_hashes(subject.terms), post.url
+    found_by = word_hashes(post.text, post.author)
     entries, words = {}, {}
-    for m in mentions:
+    for link, m in zip(links, mentions, strict=True):
         fields = *origin, m.via, m.label, m.sentiment, m.retweet, m.follower, m.score, m.event, *shared
-        row = Row(*fields, impact=m.impact, is_notice=filing)
-        if not m.counts:
-            row.kind_weight = 0
-        entries[m.company] = Entry(row, subject.terms, post.fresh)
+        row = Row(*fields)
+        row.impact, row.is_notice = m.impact, is_notice
+        if counts and m.counts:
+            row.kind_weight, row.sketch, row.is_bare = kind_weight, sketched, not sketched and not from_outlet
+        if from_outlet and row.is_news:
+            row.impact_weight, row.details = impact_weight(m.impact), details(told, link.spans, m.event)
+        entries[m.company] = Entry(row, subject.terms if row.kind_weight else (), post.fresh, found_by)
         if m.words:
             words[m.company] = m.words
     return StorablePost(crc32(post.text.encode()), _encode(Text(post.text, words)).decode(), entries)

@@ -13,8 +13,8 @@ from tickerstorm.queries import stored_rows, tails
 from tickerstorm.queries.lookup import kept_since, writer_settings
 from tickerstorm.settings import Settings
 from tickerstorm.signals import sums
-from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures
-from tickerstorm.signals.company_record import Scoring, company_record_in
+from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures, Scoring
+from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.signals.coverage import Coverage
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, HOURS, Sums, step_and_source
 from tickerstorm.state.keys import time_of
@@ -100,7 +100,7 @@ class PastFigures:
             hour = time_ms // HOUR_MS
             if baseline is None or _at(scorings, time_ms) != scoring:
                 scoring = _at(scorings, time_ms)
-                baseline = Baseline(scoring.half_life_s, self._window_h, scoring.since_hour)
+                baseline = Baseline(scorings[: scorings.index(scoring) + 1], self._window_h)
                 for earlier in hours.items():
                     baseline.put(*earlier)
             elif hour not in hours:

@@ -1,7 +1,6 @@
-"""Decides when a rule fires, and says why."""
+"""Makes the alert for a rule that has fired, and says why."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
@@ -9,20 +8,27 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from tickerstorm.companies import load_registry, load_watchlist
 from tickerstorm.figures import FIGURES
-from tickerstorm.records import Alert, Mode
-from tickerstorm.settings import AlertRule, Settings
+from tickerstorm.records import Alert, Label, Mode
+from tickerstorm.settings import Settings
 from tickerstorm.signals import events, rows, stories
-from tickerstorm.signals.baseline import Figures
-from tickerstorm.signals.company_record import CompanyRecord, Fired
+from tickerstorm.signals.company_record import CompanyRecord
+from tickerstorm.signals.rules import IMPACT, Breach
 from tickerstorm.state.keys import key_of
 from tickerstorm.state.records import Write
 from tickerstorm.state.rows import Row
-from tickerstorm.times import from_ms, to_ms
+from tickerstorm.times import DAY_MS, MINUTE_MS, from_ms, to_ms
 
 SERIES = "alerts"
 POSTS_IN_AN_ALERT = 5
+
+FRESH_MS = 15 * MINUTE_MS
+"""An older post from a stream or a pipe is a backfill, of which nobody is sent word."""
+
+MAX_FOUND_AGE_MS = 7 * DAY_MS
+"""A feed that lists a still older item for the first time is airing its archive."""
+
+_NEWS_WORDS = {"positive": "good news", "negative": "bad news", "neutral": "news"}
 
 
 class Kept(Struct, frozen=True, array_like=True):
@@ -36,86 +42,76 @@ class Kept(Struct, frozen=True, array_like=True):
         return Write(SERIES, self.alert.company or "", key, msgspec.json.encode(self))
 
 
-class Rules(NamedTuple):
-    """Those that watch one company."""
+class Cause(NamedTuple):
+    """What set a rule off."""
 
-    all: tuple[AlertRule, ...]
-    least_evidence: float
-    """Below this volume, none of them can fire or stay active."""
+    at_ms: int
+    story: stories.Summary | None
+    sign: Label
+    event: str | None
+    posts: tuple[str, ...]
+    topics: tuple[str, ...] = ()
 
-
-def rules_by_company(settings: Settings) -> Callable[[str], Rules]:
-    """A rule that names no company is for the watchlist, or for all if there is none."""
-    registry, watched = load_registry(settings), {company.id for company in load_watchlist(settings).values()}
-    scopes = [(rule, {registry.resolve(entry).id for entry in rule.companies} or watched) for rule in settings.alerts]
-
-    @cache
-    def rules_for(company: str) -> Rules:
-        own = tuple(rule for rule, companies in scopes if not companies or company in companies)
-        return Rules(own, min([rule.min_evidence * (1 - rule.hysteresis) for rule in own], default=0.0))
-
-    return rules_for
+    @property
+    def shown(self) -> Row | None:
+        return self.story.shown if self.story else None
 
 
-class Breach(NamedTuple):
-    rule: AlertRule
-    direction: int
-    """1 if the figure rose above the threshold, -1 if it fell below."""
-    threshold: float
-    value: float
-    evidence: float
+def item_cause(row: Row, recent: Sequence[Row]) -> Cause:
+    """The item stands for its story, whatever earlier ones said."""
+    others = [other for other in recent if other.story == row.story and other.post_id != row.post_id]
+    story = msgspec.structs.replace(stories.summarise([row, *others]), most_telling=row)
+    posts = row.post_id, *(other.post_id for other in others[: POSTS_IN_AN_ALERT - 1])
+    return Cause(row.time_ms, story, row.label, row.event, posts)
 
 
-def breaches(record: CompanyRecord, rules: Sequence[AlertRule], figures: Figures) -> Iterator[Breach]:
-    """The rules that fire now, which `record` then remembers."""
-    for rule in rules:
-        value = getattr(figures, rule.figure)
-        evidence = figures.volume if _is_of_volume(rule) else figures.weight
-        for direction, threshold in ((1, rule.above), (-1, rule.below)):
-            if threshold is None or value is None:
-                continue
-            past = (value - threshold) * direction > 0
-            if not past and not record.fired:
-                continue
-            name = f"{rule.name}{'>' if direction > 0 else '<'}"
-            last = record.fired.get(name)
-            cooling = last is not None and record.counted_ms - last.at_ms < rule.cooldown_s * 1000
-            if last and last.active:
-                came_back = (threshold - value) * direction > abs(threshold) * rule.hysteresis
-                last.active = not came_back and evidence >= rule.min_evidence * (1 - rule.hysteresis)
-            elif past and evidence >= rule.min_evidence and not cooling:
-                record.fired[name] = Fired(record.counted_ms, active=True)
-                yield Breach(rule, direction, threshold, value, evidence)
+def crowd_cause(breach: Breach, at_ms: int, recent: Sequence[Row], topics: tuple[str, ...], half_life_s: int) -> Cause:
+    """`recent` holds the window's rows."""
+    direction = 0 if breach.rule.figure == "buzz" else breach.direction
+    counted = [row for row in recent if row.kind_weight]
+    by_pull = sorted(counted, key=lambda row: rows.pull(row, direction, half_life_s), reverse=True)
+    story = stories.leading(counted, direction, half_life_s, topics)
+    sign: Label = ("positive" if direction > 0 else "negative") if direction else story.sign if story else "neutral"
+    posts = tuple(row.post_id for row in islice(rows.one_per_story(by_pull), POSTS_IN_AN_ALERT))
+    return Cause(at_ms, story, sign, events.leading(counted), posts, topics)
+
+
+def is_fresh(row: Row, fresh: bool | None, now_ms: int) -> bool:
+    """Whether an alert that this row sets off in a live run is worth sending. See `Post.fresh`."""
+    return fresh is not False and now_ms - row.time_ms < (MAX_FOUND_AGE_MS if fresh else FRESH_MS)
 
 
 def explained(
     breach: Breach,
+    cause: Cause,
     company: str,
     name: str,
     record: CompanyRecord,
-    recent: Sequence[Row],
-    topics: tuple[str, ...],
     mode: Mode,
     settings: Settings,
+    seen_ms: int | None,
 ) -> Kept:
-    """The alert for a breach. `recent` holds the window's rows, and `record` the figures that it set off."""
-    now, rule = record.figures, breach.rule
-    direction = 0 if _is_of_volume(rule) else breach.direction
-    counted = [row for row in recent if row.kind_weight]
-    by_pull = sorted(counted, key=lambda row: rows.pull(row, direction, settings.half_life_s), reverse=True)
-    story = stories.leading(counted, direction, settings.half_life_s, topics)
-    what = str(FIGURES[rule.figure].alert).format(name=name, value=breach.value, score=now.score)
-    identity = f"{company} {rule.name} {breach.direction} {record.counted_ms} {record.counted}"
-    alert = Alert(
-        id=blake2b(identity.encode(), digest_size=8).hexdigest(),
-        mode=mode,
-        at=from_ms(record.counted_ms),
-        rule=rule.name,
-        reason=(
+    """`record` holds the company's figures after the post that set the rule off."""
+    now, rule, story = record.figures, breach.rule, cause.story
+    what = str(FIGURES[rule.figure].alert).format(
+        name=name, value=breach.value, score=now.score, news=_NEWS_WORDS[cause.sign]
+    )
+    if rule.figure == IMPACT:
+        identity = f"{company} {rule.name} {cause.posts[0]}"
+        reason = f"{what}: {cause.event}." if cause.event else f"{what}."
+    else:
+        identity = f"{company} {rule.name} {breach.direction} {record.counted_ms} {record.counted}"
+        reason = (
             f"{what}, {'above' if breach.direction > 0 else 'below'} {breach.threshold:g}: {now.positive} positive, "
             f"{now.neutral} neutral and {now.negative} negative posts by {record.authors} authors "
             f"in {settings.window_h} h."
-        ),
+        )
+    alert = Alert(
+        id=blake2b(identity.encode(), digest_size=8).hexdigest(),
+        mode=mode,
+        at=from_ms(cause.at_ms),
+        rule=rule.name,
+        reason=reason,
         company=company,
         name=name,
         figure=rule.figure,
@@ -125,14 +121,14 @@ def explained(
         change=now.change,
         z=now.z,
         buzz=now.buzz,
-        evidence=round(breach.evidence, 2),
-        posts=tuple(row.post_id for row in islice(rows.one_per_story(by_pull), POSTS_IN_AN_ALERT)),
-        topics=topics,
-        event=events.leading(counted),
+        evidence=now.evidence or 0.0,
+        posts=cause.posts,
+        topics=cause.topics,
+        event=cause.event,
         story=story.first.story if story else None,
+        sign=cause.sign,
+        impact=story.shown.impact if story else None,
+        url=rows.url_of(story.shown) if story else None,
+        seen_at=None if seen_ms is None else from_ms(seen_ms),
     )
     return Kept(alert, story)
-
-
-def _is_of_volume(rule: AlertRule) -> bool:
-    return rule.figure == "buzz"

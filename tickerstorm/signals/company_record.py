@@ -5,10 +5,10 @@ from hashlib import blake2b
 import msgspec
 from msgspec import Struct
 
-from tickerstorm.signals.baseline import Figures
+from tickerstorm.records import Label
+from tickerstorm.signals.baseline import Figures, Scoring
 from tickerstorm.signals.timeline import Unsettled
 from tickerstorm.state.records import decoded
-from tickerstorm.times import HOUR_MS
 
 NEVER_MS = -(1 << 47)
 """Before any post."""
@@ -21,17 +21,17 @@ class Fired(Struct, gc=False, array_like=True):
     active: bool
 
 
-class Scoring(Struct, frozen=True, array_like=True):
-    """The time after which one model, with one set of weights, has scored a company."""
+class Alerted(Struct, frozen=True, gc=False, array_like=True):
+    """What a recent alert told of."""
 
-    after_ms: int
-    scorer: str
-    half_life_s: int
-
-    @property
-    def since_hour(self) -> int:
-        """The first hour that it alone has scored."""
-        return self.after_ms // HOUR_MS + 1
+    at_ms: int
+    figure: str
+    sign: Label
+    event: str | None
+    story: str
+    time_ms: int
+    post_id: str
+    """With `time_ms`, of the row that stood for the story."""
 
 
 class CompanyRecord(Struct, omit_defaults=True):
@@ -48,6 +48,7 @@ class CompanyRecord(Struct, omit_defaults=True):
     figures: Figures = Figures()
     authors: int = 0
     fired: dict[str, Fired] = {}
+    alerted: list[Alerted] = []
     unsettled: Unsettled | None = None
     tail: int = 0
     """How many rows the company's tail has."""

@@ -31,6 +31,10 @@ class Coverage:
     def __contains__(self, hour: int) -> bool:
         return hour in self._known
 
+    def has(self, hours: np.ndarray) -> np.ndarray:
+        """Which of these hours were heard."""
+        return np.fromiter(map(self._known.__contains__, hours.tolist()), bool, len(hours))
+
     def count(self, first: int, end: int, slot: int | None = None) -> int:
         """How many of the hours from `first` up to but not including `end` there are, in all or in one slot."""
         hours = self._hours if slot is None else self._by_slot[slot]

@@ -1,5 +1,6 @@
 """How rows are kept, and which of them moved a score."""
 
+import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -8,15 +9,19 @@ from zlib import crc32
 
 import msgspec
 
+from tickerstorm.records import OUTLETS
 from tickerstorm.settings import MAX_WEIGHT
+from tickerstorm.signals.weights import DECISIVE_WEIGHT
 from tickerstorm.state.records import Cell, decoded
 from tickerstorm.state.rows import FULL_WEIGHT, Row
 
 SERIES = "rows"
 
 _ROWS_AT_A_TIME = 1000
-_MAX_FORCE = 3 * MAX_WEIGHT * FULL_WEIGHT
+_MAX_FORCE = 3 * MAX_WEIGHT * DECISIVE_WEIGHT * FULL_WEIGHT
 """No settings let a row pull harder."""
+
+_BLUESKY_POST = re.compile(r"at://(did:[\w.:%-]+)/app\.bsky\.feed\.post/([\w.:~-]+)", re.ASCII)
 
 encode = msgspec.msgpack.Encoder().encode
 _row = msgspec.msgpack.Decoder(Row)
@@ -29,6 +34,25 @@ def row_in(cell: Cell) -> Row:
 def term_hashes(terms: Sequence[str]) -> bytes:
     """Lets a row be found by a term without spelling out a text that its author may delete."""
     return struct.pack(f"<{len(terms)}I", *map(crc32, map(str.encode, terms)))
+
+
+def url_of(row: Row) -> str | None:
+    """Where a post is on the web. What a file says can be anything, so only what is well-formed makes a link."""
+    if row.url:
+        return row.url if re.fullmatch(r"https?://[^\s\x00-\x1f\x7f]+", row.url, re.IGNORECASE) else None
+    if row.network == "x" and row.text_id.isascii() and row.text_id.isdecimal():
+        return f"https://x.com/i/status/{row.text_id}"
+    if row.network == "bluesky" and (parts := _BLUESKY_POST.fullmatch(row.text_id)):
+        return f"https://bsky.app/profile/{parts[1]}/post/{parts[2]}"
+    return None
+
+
+def telling(row: Row) -> tuple[bool, bool, float, int, bool, int]:
+    """Orders the rows of a story by how well each stands for it: an outlet's own words, the gravest, the earliest."""
+    is_headline = row.network in OUTLETS and not row.is_notice
+    says_why = row.event not in (None, "move")
+    # Copies differ a little in impact, which should not put a retweet before its original.
+    return is_headline, says_why, round(row.impact or 0, 1), row.base_weight, not row.original_id, -row.time_ms
 
 
 def pull(row: Row, direction: int = 0, half_life_s: float | None = None) -> tuple[float, int, str]:
@@ -59,6 +83,6 @@ def strongest(newest_first: Iterable[Row], most: int, half_life_s: float | None,
 def one_per_story(ordered: Iterable[Row]) -> Iterator[Row]:
     seen: set[str] = set()
     for row in ordered:
-        if row.story not in seen:
+        if not row.story or row.story not in seen:
             seen.add(row.story)
             yield row

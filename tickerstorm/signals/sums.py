@@ -6,6 +6,7 @@ They are whole numbers, so they come out the same in any order, and they outlive
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
+from zlib import crc32
 
 from msgspec import Struct, msgpack
 
@@ -17,6 +18,9 @@ SCORE_UNIT = 10_000
 """Scores are summed in ten-thousandths, which is their published precision."""
 
 RECENCY_UNIT = 10_000
+
+THIN_BELOW = 3
+"""A window is thin with less weight than this, or with fewer authors unless outlets give it that weight."""
 
 HALF_HOUR_MS = HOUR_MS // 2
 """An hour is kept in halves, since some exchanges close on the half hour."""
@@ -45,6 +49,10 @@ class Sums(Struct, gc=False, array_like=True, omit_defaults=True):
     """With `recent_weight`, weighted by recency within the hour."""
     last_ms: int = 0
     """How far into the hour the newest post is."""
+    authors: tuple[int, ...] = ()
+    """The smallest few hashes of its authors, which tell whether there are `THIN_BELOW` of them."""
+    from_outlets: int = 0
+    """The part of `weight` that is outlets' items."""
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
@@ -59,6 +67,8 @@ class Sums(Struct, gc=False, array_like=True, omit_defaults=True):
             self.recent_weight + other.recent_weight,
             self.recent_scored + other.recent_scored,
             self.last_ms if self.last_ms > other.last_ms else other.last_ms,
+            _few({*self.authors, *other.authors}),
+            self.from_outlets + other.from_outlets,
         )
 
     @property
@@ -143,7 +153,7 @@ def talks_of(row: Row) -> tuple[Talk, ...]:
 def add_to(parts: Sequence[Sums], row: Row, talk: Talk, sign: int, half_life_s: int | None) -> None:
     """With a half-life, the last of the parts is an hour's."""
     share, label = row.kind_weight if talk == COUNTED else FULL_WEIGHT, row.label
-    weight, score = sign * (row.spam_weight * share // FULL_WEIGHT), round(row.score * SCORE_UNIT)
+    weight, score = sign * (row.weight if talk == COUNTED else row.spam_weight), round(row.score * SCORE_UNIT)
     scored = weight * score
     for sums in parts:
         if label == "neutral":
@@ -163,3 +173,12 @@ def add_to(parts: Sequence[Sums], row: Row, talk: Talk, sign: int, half_life_s: 
         sums.recent_scored += recent * score
         if into_hour_ms > sums.last_ms:
             sums.last_ms = into_hour_ms
+        if row.details:
+            sums.from_outlets += weight
+        author, known = crc32((row.author or row.post_id).encode()) & 0xFFFF, sums.authors
+        if len(known) < THIN_BELOW or author < known[-1]:
+            sums.authors = _few({*known, author})
+
+
+def _few(authors: set[int]) -> tuple[int, ...]:
+    return tuple(sorted(authors)[:THIN_BELOW])

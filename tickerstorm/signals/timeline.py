@@ -9,11 +9,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from heapq import merge
 from typing import NamedTuple
+from zlib import crc32
 
-from tickerstorm.records import NEWS
-from tickerstorm.signals import rows
+from tickerstorm.records import OUTLETS
+from tickerstorm.signals import happenings, rows
 from tickerstorm.signals.groups import Groups
-from tickerstorm.signals.weights import POSTS_BY_AN_AUTHOR, weights
+from tickerstorm.signals.happenings import OPPOSITE
+from tickerstorm.signals.weights import POSTS_BY_AN_AUTHOR, among_opinions, beyond, weights
 from tickerstorm.state.keys import END, key_of, time_of
 from tickerstorm.state.records import Cell
 from tickerstorm.state.rows import FULL_WEIGHT, Row
@@ -26,10 +28,13 @@ MEMORY_MS = DAY_MS
 _TRIED = 2
 """How many of the newest rows with a band or fingerprint are tried, so that a match costs the same on a busy day."""
 
+_REPORTS_TRIED = 40
+
+_REPORTS, _OPINIONS = b"reports", b"opinions"
+"""The groups of the outlets' items that tell a new fact, and of their others."""
+
 _ROWS_LOOKED_AT = 30
 """A timeline is never cut to fewer rows than this."""
-
-_OPPOSITE = {"positive": "negative", "negative": "positive", "neutral": ""}
 
 
 class Unsettled(NamedTuple):
@@ -93,8 +98,12 @@ class Timeline:
                 left -= row.volume
         return left <= 0 or len(self._keys) >= _ROWS_LOOKED_AT
 
-    def since(self, time_ms: int) -> list[Row]:
-        return [self._rows[key] for key in self._keys[bisect_left(self._keys, key_of(time_ms)) :]]
+    def get(self, key: bytes) -> Row | None:
+        return self._rows.get(key)
+
+    def between(self, first_ms: int, last_ms: int) -> list[Row]:
+        start, end = bisect_left(self._keys, key_of(first_ms)), bisect_left(self._keys, key_of(last_ms + 1))
+        return [self._rows[key] for key in self._keys[start:end]]
 
     def take(self, new: dict[bytes, Row], most: int) -> Iterator[tuple[bytes, Row | None, Row]]:
         """Weighs new rows, given in order, and again those that they change. Gives each as it was and as it is.
@@ -117,6 +126,12 @@ class Timeline:
             if most <= 0:
                 stopped_at = row
                 break
+            if not _is_weighed(row):
+                if before is None:
+                    self._add(key, row)
+                    row.spam_weight, most = row.base_weight, most - 1
+                    yield key, None, row
+                continue
             if before is None:
                 shared = self._add(key, row)
             elif row.time_ms > unsure_ms and row.story not in disturbed and disturbed.isdisjoint(_groups_of(row)):
@@ -174,47 +189,76 @@ class Timeline:
         self._rows[key] = row
         insort(self._keys, key)
         if row.volume:
-            self._authors.add((row.story,), key)
+            self._authors.add((_copies_of(row),), key)
         return self._groups.add(_groups_of(row), key)
 
     def _leave_story(self, key: bytes, row: Row) -> None:
         if row.volume:
-            self._authors.remove(row.story, key)
+            self._authors.remove(_copies_of(row), key)
 
     def _weigh(self, key: bytes, row: Row, shared: Sequence[Hashable]) -> None:
         floor = key_of(row.time_ms - MEMORY_MS)
-        row.story = self._story(key, row, floor, shared) if shared else new_story(row)
-        own = (
-            self._groups.before(author, key, floor, POSTS_BY_AN_AUTHOR) if (author := _author_of(row)) in shared else ()
-        )
+        reports = self._earlier(_REPORTS, key, floor, _REPORTS_TRIED) if _REPORTS in shared else []
+        joined = self._story(key, row, floor, shared, reports) if shared and not row.is_bare else None
+        row.story = joined or new_story(row)
+        copies = _copies_of(row)
+        own = self._earlier(author, key, floor, POSTS_BY_AN_AUTHOR) if (author := _author_of(row)) in shared else ()
         # A wire carries the news of many, so an outlet is held only to telling each story once.
-        posted = 0 if row.network == NEWS else len(own)
+        posted = 0 if row.network in OUTLETS else len(own)
         if not self._weighs_spam:
             row.spam_weight = row.volume = row.base_weight
-        elif posted >= POSTS_BY_AN_AUTHOR or (own and any(self._rows[one].story == row.story for one in own)):
+        elif posted >= POSTS_BY_AN_AUTHOR or (own and any(_copies_of(one) == copies for one in own)):
             row.spam_weight = row.volume = 0
-            return
         else:
-            row.spam_weight, row.volume = weights(row, self._authors.count_before(row.story, key, floor), posted)
-        self._authors.add((row.story,), key)
+            row.spam_weight, row.volume = weights(row, self._authors.count_before(copies, key, floor), posted)
+        if row.volume:
+            self._authors.add((copies,), key)
+        if self._weighs_spam and row.details:
+            if happenings.is_report(row):
+                told = [one.impact_weight for one in reports if one.story == row.story and one.kind_weight]
+                row.spam_weight = max(row.spam_weight, beyond(row, max(told, default=FULL_WEIGHT)))
+            else:
+                row.spam_weight = among_opinions(row.spam_weight, self._groups.count_before(_OPINIONS, key, floor))
 
-    def _story(self, key: bytes, row: Row, floor: bytes, shared: Sequence[Hashable]) -> str:
-        """That of the earlier row most like this one, unless that takes the opposite view. Else a new one."""
-        opposite, before = _OPPOSITE[row.label], self._groups.before
-        for one in before(row.fingerprint, key, floor, _TRIED)[::-1] if shared[0] == row.fingerprint else ():
-            if self._rows[one].label != opposite:
-                return self._rows[one].story
-        tried = {one for band in shared if type(band) is int for one in before(band, key, floor, _TRIED)}
-        if tried and (others := [o for one in sorted(tried, reverse=True) if (o := self._rows[one]).label != opposite]):
+    def _earlier(self, group: Hashable, key: bytes, floor: bytes, most: int) -> list[Row]:
+        return [self._rows[one] for one in self._groups.before(group, key, floor, most)]
+
+    def _story(
+        self, key: bytes, row: Row, floor: bytes, shared: Sequence[Hashable], reports: Sequence[Row]
+    ) -> str | None:
+        """That of the earlier row most like this one, unless that takes the opposite view or is of other news."""
+        opposite, tries = OPPOSITE[row.label], _REPORTS_TRIED if row.details else _TRIED
+        barred = {one.story for one in reports if one.label == opposite or happenings.contradict(row, one)}
+
+        def may_join(other: Row) -> bool:
+            if other.label == opposite or other.is_bare or other.is_news != row.is_news:
+                return False
+            return not row.details or not happenings.contradict(row, other)
+
+        for other in self._earlier(row.fingerprint, key, floor, tries)[::-1] if shared[0] == row.fingerprint else ():
+            if may_join(other):
+                return other.story
+        tried = {one for band in shared if type(band) is int for one in self._groups.before(band, key, floor, _TRIED)}
+        if tried and (others := [o for one in sorted(tried, reverse=True) if may_join(o := self._rows[one])]):
             alike = likenesses(row.sketch, [other.sketch for other in others])
             if max(alike) >= ALIKE:
                 return others[alike.index(max(alike))].story
-        return new_story(row)
+        close = [(happenings.closeness(row, one), one.story) for one in reports if one.story not in barred]
+        closeness, story = max(close, default=(0.0, None))
+        return story if closeness else None
 
 
 def new_story(row: Row) -> str:
-    """A story is named after its first text, so that an exact copy which turns out to be earlier does not rename it."""
-    return row.fingerprint + row.label[2]
+    """A story is named after its first text and day, so that a copy which proves earlier seldom renames it."""
+    if row.impact is None:
+        return row.fingerprint + row.label[2]
+    particulars = row.text_id if row.is_bare else f"{row.time_ms // DAY_MS} {row.details or ''}"
+    return f"{row.fingerprint}{row.label[2]}{crc32(particulars.encode()):08x}"
+
+
+def _copies_of(row: Row) -> str:
+    """Names the rows that weigh each other down."""
+    return row.fingerprint + row.label[2] if row.is_bare else row.story
 
 
 def _author_of(row: Row) -> Hashable:
@@ -222,7 +266,14 @@ def _author_of(row: Row) -> Hashable:
     return row.author, not row.kind_weight
 
 
+def _is_weighed(row: Row) -> bool:
+    return row.is_news or row.kind == "consumer"
+
+
 def _groups_of(row: Row) -> tuple[Hashable, ...]:
-    return (
-        (row.fingerprint, _author_of(row), *bands(row.sketch)) if row.author else (row.fingerprint, *bands(row.sketch))
-    )
+    if not _is_weighed(row):
+        return ()
+    groups = row.fingerprint, *bands(row.sketch)
+    if row.details:
+        groups = *groups, _REPORTS if happenings.is_report(row) else _OPINIONS
+    return (*groups, _author_of(row)) if row.author else groups

@@ -1,6 +1,6 @@
-"""What a post weighs, given how many of its story and of its author's posts came before it.
+"""What a post weighs, given its impact and how many of its story and of its author's posts came before it.
 
-A story's shares change only when its authors double, so a late post changes few of the weights after it.
+A share changes only when such a count doubles, so a late post changes few of the weights after it.
 """
 
 from math import log
@@ -13,6 +13,13 @@ POSTS_BY_AN_AUTHOR = 8
 MAX_STORY_AUTHORS = 4096
 """Authors past this many add to a story's volume, and no longer to its weight."""
 
+DECISIVE_WEIGHT = 10
+"""An outlet's item weighs this many times its impact: 0.5 for opinion, 3.5 for news and 10 for decisive news."""
+
+
+def impact_weight(impact: float) -> int:
+    return max(1, round(DECISIVE_WEIGHT * impact * FULL_WEIGHT))
+
 
 def weights(row: Row, earlier_authors: int, earlier_by_author: int) -> tuple[int, int]:
     """The weight and volume of a post whose story has had so many other authors.
@@ -22,7 +29,21 @@ def weights(row: Row, earlier_authors: int, earlier_by_author: int) -> tuple[int
     """
     weight = volume = row.base_weight / (earlier_by_author + 1)
     if earlier_authors:
-        doubled_to = 1 << ((earlier_authors + 1).bit_length() - 1)
+        doubled_to = _doubled_to(earlier_authors + 1)
         volume *= row.audience / FULL_WEIGHT / doubled_to**0.5
         weight *= row.audience / FULL_WEIGHT * log(2) / doubled_to if doubled_to < MAX_STORY_AUTHORS else 0.0
     return round(weight), max(1, round(volume))
+
+
+def beyond(row: Row, highest_before: int) -> int:
+    """The least weight of a report in a story whose impact weight was this: it adds all by which it matters more."""
+    return max(0, row.base_weight * (row.impact_weight - highest_before) // row.impact_weight)
+
+
+def among_opinions(weight: int, earlier_opinions: int) -> int:
+    """The outlets' n-th opinion of a company in a day weighs about 1/√n, so that many do not drown one fact."""
+    return round(weight / _doubled_to(earlier_opinions + 1) ** 0.5)
+
+
+def _doubled_to(count: int) -> int:
+    return 1 << (count.bit_length() - 1)

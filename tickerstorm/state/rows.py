@@ -7,8 +7,21 @@ from tickerstorm.records import FILINGS, Kind, Label, Network, Via
 FULL_WEIGHT = 1_000_000
 """Weights are kept in millionths, so that their sums are exact in any order."""
 
+_FULL_SQUARED = FULL_WEIGHT**2
 
-class Row(Struct, gc=False, array_like=True):
+
+class Details(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
+    """The particulars of a headline."""
+
+    names: tuple[int, ...] = ()
+    brokers: tuple[int, ...] = ()
+    """With `names`, as hashes."""
+    prices: tuple[float, ...] = ()
+    sums: tuple[float, ...] = ()
+    counts: tuple[float, ...] = ()
+
+
+class Row(Struct, gc=False, array_like=True, omit_defaults=True):
     """One company in one post."""
 
     post_id: str
@@ -51,6 +64,10 @@ class Row(Struct, gc=False, array_like=True):
     """What its impact multiplies its weight by. A person's post has no more than the full weight."""
     is_notice: bool = False
     """Whether it is a bare filing or halt, which is news though it takes no part in the score."""
+    is_bare: bool = False
+    """Whether it is a person's post of next to no words, which tells no story though its copies are weighed down."""
+    details: Details | None = None
+    """Only for an outlet's item that is news."""
 
     @property
     def counts(self) -> bool:
@@ -64,7 +81,7 @@ class Row(Struct, gc=False, array_like=True):
     @property
     def weight(self) -> int:
         """What it weighs in the score."""
-        return self.spam_weight * self.kind_weight // FULL_WEIGHT
+        return self.spam_weight * self.kind_weight * self.impact_weight // _FULL_SQUARED
 
     @property
     def text_id(self) -> str:
@@ -78,3 +95,5 @@ class Entry(Struct, gc=False, array_like=True):
     terms: tuple[str, ...] = ()
     fresh: bool | None = None
     """See `Post.fresh`."""
+    word_hashes: bytes = b""
+    """What the index finds its post by."""

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from tickerstorm.records import Label, Update, Via
 from tickerstorm.signals import authors, events, rows, samples, sums
-from tickerstorm.signals.baseline import Figures
-from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord, Fired, Scoring, digest
+from tickerstorm.signals.baseline import Figures, Scoring
+from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord, Fired, digest
 from tickerstorm.signals.sums import COUNTED, HALF_HOUR_MS, RECENCY_UNIT, Parts, Sums, part_name
 from tickerstorm.signals.timeline import new_story
 from tickerstorm.state.keys import key_of

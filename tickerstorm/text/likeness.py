@@ -33,8 +33,8 @@ def shows_a_fall(text: str) -> bool:
     return _FALL.search(text) is not None
 
 
-def sketch(text: str) -> bytes:
-    """Empty for a text that is too short to be more than an exact copy."""
+def sketch(text: str, falls: bool) -> bytes:
+    """Empty for a text that is too short to be more than an exact copy. `falls` is from `shows_a_fall`."""
     plain = _NOT_PROSE.sub(" ", text if text.isascii() else unicodedata.normalize("NFKC", text))
     words = set(filter(str.isalpha, fold(plain).split()[:MAX_WORDS]))
     # A flood is varied with random letters, which are in no dictionary.
@@ -44,7 +44,7 @@ def sketch(text: str) -> bytes:
     words.discard("rt")
     if len(words) < MIN_WORDS:
         return b""
-    minhash = RMinHash(2 * BANDS, int(shows_a_fall(plain)))
+    minhash = RMinHash(2 * BANDS, int(falls))
     minhash.update(list(words))
     least = minhash.digest()
     hashes = sorted([hashed & 0xFFFF for hashed in map(crc32, map(str.encode, words))])
