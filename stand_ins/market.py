@@ -1,6 +1,7 @@
 """Puts made-up mentions with chosen scores straight into a real store, so that a test need not go through a model."""
 
 import itertools
+import re
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 from zlib import crc32
@@ -13,8 +14,9 @@ from tickerstorm.commit.batch import ScoredBatch, StorablePost, Tally
 from tickerstorm.commit.owner import Owner
 from tickerstorm.commit.retention import tidy
 from tickerstorm.index.words import word_hashes
+from tickerstorm.pipeline.rows import prepared
 from tickerstorm.queries import history, stored_rows
-from tickerstorm.records import Alert
+from tickerstorm.records import NEWS, Alert, Link, Mention, Post
 from tickerstorm.settings import Settings
 from tickerstorm.state.records import Text
 from tickerstorm.state.rows import FULL_WEIGHT, Entry, Row
@@ -45,6 +47,18 @@ def post(score=1.0, hour=0.0, companies=("AAPL",), *, id=None, author=None, text
         for company in companies
     }
     return StorablePost(crc32(text.encode()), msgspec.json.encode(Text(text, {})).decode(), entries)
+
+
+def headline(
+    text, score, hour, *, impact=1.0, event=None, outlet=None, id=None, company="AAPL", name="Apple", **fields
+):
+    """An outlet's item with a given reading. `fields` are those of a `Post`."""
+    n, settings = next(_numbers), Settings()
+    at, label = MONDAY + timedelta(hours=hour), "positive" if score > 0 else "negative" if score < 0 else "neutral"
+    item = Post(id or f"h{n:07d}", text, at, "en", outlet or f"Outlet {n}", **{"network": NEWS, **fields})
+    spans = tuple(found.span() for found in re.finditer(name, text))
+    mention = Mention(company, "name", score / 2.3, label, 0.0, 0.0, score, (), event, impact)
+    return prepared(item, [Link(company, "name", spans)], [mention], "market", (), settings)
 
 
 def batch(posts, deleted=()):

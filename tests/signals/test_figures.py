@@ -36,13 +36,29 @@ def test_a_typical_post_and_an_unknown_count_have_no_reach():
 
 @pytest.mark.parametrize("half_life_s", [60, 1000, 3 * 3600, 86_400])
 def test_a_post_one_half_life_older_weighs_half(open_market, half_life_s):
-    market = open_market(half_life_s=half_life_s)
+    market = open_market(half_life_s=half_life_s, prior_weight=0)
     market.feed([post(3, hour=0.95), post(0, hour=0.95 + half_life_s / 3600)])
-    assert market["AAPL"].score == pytest.approx(1, abs=1e-3)
+    assert market["AAPL"].score == pytest.approx(1, abs=1e-3) and market["AAPL"].evidence == 1.5
+
+
+def test_little_evidence_gives_a_small_score_and_the_change_is_from_the_score_as_it_stood(open_market):
+    market = open_market(prior_weight=3, half_life_s=3600)
+    market.feed([post(2, 0.5)])
+    assert (market["AAPL"].score, market["AAPL"].evidence, market["AAPL"].thin) == (0.5, 1, True)
+    market.feed([post(2, 50) for _ in range(9)])
+    assert (market["AAPL"].score, market["AAPL"].change, market["AAPL"].thin) == (1.5, 1, False)
+
+
+def test_two_busy_authors_are_thin_and_a_third_is_not(open_market):
+    market = open_market()
+    market.feed([post(2, n / 2, author=f"author {n % 2}") for n in range(10)])
+    assert market["AAPL"].thin and market.bars("day")[0].weight > 3
+    market.feed([post(2, 5)])
+    assert not market["AAPL"].thin
 
 
 def test_the_window_counts_labels_and_distinct_authors_and_change_is_since_its_start(open_market):
-    market = open_market(half_life_s=10**9, spam_weights=False)
+    market = open_market(half_life_s=10**9, spam_weights=False, prior_weight=0)
     market.feed([post(-1, 0), post(2, 10, author="a"), post(2, 11, author="a"), post(0, 12), post(-0.5, 12)])
     update = market["AAPL"]
     assert (update.positive, update.neutral, update.negative, update.authors, update.mentions) == (2, 1, 1, 3, 5)
@@ -53,7 +69,7 @@ def test_very_many_authors_are_estimated_closely_from_a_state_of_bounded_size(op
     market = open_market()
     market.feed([post(3.3) for _ in range(12_000)], size=4000)
     assert market["AAPL"].authors == pytest.approx(12_000, rel=0.1)
-    assert market["AAPL"].score == 3.3
+    assert market["AAPL"].score == pytest.approx(3.3, abs=0.002)
     assert sum(len(cell.value) for cell in market.store.scan("authors", "AAPL", *ALWAYS)) <= 4096
 
 
@@ -95,15 +111,22 @@ def test_an_outage_is_not_silence(open_market):
     assert silence["AAPL"].buzz > 3
 
 
-def test_a_change_of_model_is_reported_and_restarts_the_baseline(open_market, store_url, caplog):
-    posts = steady(5)
-    open_market(store_url).feed(posts[: 2 * 72])
-    changed = open_market(store_url, model="model-b")
-    changed.feed(posts[2 * 72 : 2 * 80])
-    assert "model-a" in caplog.text and "model-b" in caplog.text
-    assert (changed["AAPL"].z, changed["AAPL"].buzz, changed["AAPL"].mentions) == (None, None, 160)
-    changed.feed(posts)
-    assert changed["AAPL"].z is not None
+@pytest.mark.parametrize("other", [{"model": "model-b"}, {"half_life_s": 600}])
+def test_one_post_scored_in_another_way_leaves_the_baseline_and_the_alerts(open_market, store_url, other, caplog):
+    open_market(store_url).feed(steady(3))
+    open_market(store_url, **other).feed([post(0, 72.1)])
+    market = open_market(store_url)
+    assert "model-a" in caplog.text and None not in (market["AAPL"].z, market["AAPL"].buzz)
+    market.feed([post(-2, 72.5) for _ in range(40)])
+    assert [alert.rule for alert in market.alerts()] == ["unusual-sentiment"]
+
+
+def test_a_larger_weight_of_sentiment_is_no_change_of_mood(open_market):
+    first = open_market()
+    first.feed([post(1 + (-1) ** n / 2, n / 4) for n in range(4 * 72)])
+    tenfold = open_market(first.settings.store, sentiment_weight=20)
+    tenfold.feed([post(10 + (-1) ** n * 5, 72 + n / 4) for n in range(24)])
+    assert abs(tenfold["AAPL"].z) < 1 and tenfold.alerts() == []
 
 
 def test_thin_and_stale_companies_never_lead(open_market):

@@ -116,8 +116,8 @@ def test_more_sharers_never_weaken_a_story_and_raise_buzz_until_it_alerts(after)
         assert values == sorted(set(values))
     (story,) = weightiest(markets[-1].store, "AAPL", 0, 2**46, limit=1)
     assert (story.posts, story.authors, story.text.startswith(HEADLINE)) == (2000, 2000, True)
-    assert story.id in [alert.story for alert in markets[-1].alerts() if alert.figure == "buzz"]
-    assert markets[0].alerts() == []
+    assert story.id in [alert.story for alert in markets[-1].alerts()]
+    assert len(markets[-1].alerts()) == 1 and markets[0].alerts() == []
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,8 @@ def test_one_headline_from_five_outlets_is_one_story_across_midnight(after):
         for n, ending in enumerate(endings)
     ]
     (story,) = weightiest(after(items).store, "AAPL", 0, 2**46)
-    assert (story.posts, story.authors, story.post_id) == (5, 5, "n0") and 1.5 < story.weight < 3
+    assert (story.posts, story.authors, story.post_id) == (5, 5, "n0")
+    assert 1.5 < story.weight / after(items[:1]).bars("day")[0].weight < 3
 
 
 def test_a_late_original_takes_the_first_place_and_revises_only_what_follows(open_market, store_url):

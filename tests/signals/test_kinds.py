@@ -15,7 +15,7 @@ from tickerstorm.signals.ranking import ranked, reader_now
 
 
 def test_adverts_and_consumer_talk_change_no_market_figure_and_fire_no_alert(open_market):
-    market, noisy = open_market(), open_market()
+    market, noisy = open_market(prior_weight=0), open_market(prior_weight=0)
     talk = steady(3)
     market.feed(talk)
     noisy.feed(talk + [post(3, 71.995, kind="advert") for _ in range(200)] + [post(-2, 71.995, kind="consumer")])
@@ -39,7 +39,9 @@ def test_the_weights_of_the_kinds_are_settings(cli):
     posts = "\n".join(json.dumps({"text": text, "lang": "en"}) for text in texts)
 
     def apple(*flags):
-        return json.loads(cli("replay", "-", "--model", "words", "--json", *flags, input=posts).stdout)[0]
+        return json.loads(
+            cli("replay", "-", "--model", "words", "--json", "--set", "prior_weight=0", *flags, input=posts).stdout
+        )[0]
 
     apart, mixed = apple(), apple("--set", "consumer_weight=1", "--set", "advert_weight=1")
     assert apart["consumer_score"] == mixed["consumer_score"] < 0 < apart["score"]
@@ -48,7 +50,7 @@ def test_the_weights_of_the_kinds_are_settings(cli):
 
 
 def test_a_filing_is_an_event_and_pulls_no_score_to_zero(open_market):
-    market, steps = open_market(), Steps(Settings(model="words"))
+    market, steps = open_market(prior_weight=0), Steps(Settings(model="words"))
     market.feed([post(2) for _ in range(3)])
     filing = Post(
         "f1",

@@ -25,7 +25,7 @@ def posts(found):
 def test_every_post_is_marked_as_made_up():
     found = posts(batches())
     assert len({post.id for post in found}) == len(found) > 3000
-    assert all(post.network == "demo" and post.author.startswith("made_up_") for post in found)
+    assert all(post.author.startswith("Made-up " if post.network == "news" else "made_up_") for post in found)
 
 
 def test_the_demo_resumes_with_the_same_posts():
@@ -47,9 +47,11 @@ def test_the_news_raises_alerts_and_the_spam_wave_does_not(cli, tmp_path):
     shown = cli("demo", "--no-serve", "--speed", "0", "--model", "words", "--store", url, "--json").stdout
     with open_store(Settings(store=url)) as store:
         alerts = [msgspec.json.decode(data, type=Alert) for _, data in store.newest("alerts", 100)]
-    moods = {(alert.company, alert.value > 0) for alert in alerts if alert.figure == "z"}
+    moods = {(alert.company, alert.sign == "positive") for alert in alerts if alert.rule != "breaking-news"}
     assert moods == {("NVDA", True), ("F", False), ("UMI.BR", True), ("PROX.BR", False)}
-    assert {alert.company for alert in alerts} == {company for company, _ in moods}
+    headlines = [(alert.company, alert.sign) for alert in alerts if alert.rule == "breaking-news"]
+    assert sorted(headlines) == [("NKE", "negative"), ("PFE", "negative")]
+    assert len(alerts) == 6
     board = {update["company"]: update for update in json.loads(shown)}
     assert board["AMD"]["uncounted"] >= 300
     assert abs(board["AMD"]["z"]) < 2

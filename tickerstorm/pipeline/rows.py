@@ -16,16 +16,19 @@ from tickerstorm.signals.weights import impact_weight
 from tickerstorm.state.records import Text
 from tickerstorm.state.rows import FULL_WEIGHT, Entry, Row
 from tickerstorm.text.likeness import shows_a_fall, sketch
-from tickerstorm.text.subject import Subject
 from tickerstorm.times import to_ms
 
 _encode = msgspec.json.Encoder().encode
 
 
 def prepared(
-    post: Post, links: Sequence[Link], mentions: Sequence[Mention], subject: Subject, settings: Settings
+    post: Post,
+    links: Sequence[Link],
+    mentions: Sequence[Mention],
+    kind: Kind,
+    terms: tuple[str, ...],
+    settings: Settings,
 ) -> StorablePost:
-    kind: Kind = subject.kind
     is_notice, from_outlet = post.is_notice, post.network in OUTLETS
     kind_weight = 0 if is_notice else round(getattr(settings, f"{kind}_weight") * FULL_WEIGHT)
     counts = bool(kind_weight) and any(mention.counts for mention in mentions)
@@ -42,7 +45,7 @@ def prepared(
         weight = text_weight(post.text, links) if settings.spam_weights else 1.0
     origin = post.id, to_ms(post.created_at), post.author, same, post.original_id, post.network
     reach = round(audience(post.followers, settings.typical_followers) * FULL_WEIGHT)
-    shared = max(1, round(weight * FULL_WEIGHT)), kind, 0, reach, b"", term_hashes(subject.terms), post.url
+    shared = max(1, round(weight * FULL_WEIGHT)), kind, 0, reach, b"", term_hashes(terms), post.url
     found_by = word_hashes(post.text, post.author)
     entries, words = {}, {}
     for link, m in zip(links, mentions, strict=True):
@@ -53,7 +56,7 @@ def prepared(
             row.kind_weight, row.sketch, row.is_bare = kind_weight, sketched, not sketched and not from_outlet
         if from_outlet and row.is_news:
             row.impact_weight, row.details = impact_weight(m.impact), details(told, link.spans, m.event)
-        entries[m.company] = Entry(row, subject.terms if row.kind_weight else (), post.fresh, found_by)
+        entries[m.company] = Entry(row, terms if row.kind_weight else (), post.fresh, found_by)
         if m.words:
             words[m.company] = m.words
     return StorablePost(crc32(post.text.encode()), _encode(Text(post.text, words)).decode(), entries)

@@ -203,7 +203,7 @@ class Steps:
                 return part
         linked, opinions, retweet, follower, subject = parts
         mentions = self._mentions(linked.links, opinions, retweet, follower, subject)
-        return prepared(linked.post, linked.links, mentions, subject, self.settings)
+        return prepared(linked.post, linked.links, mentions, subject.kind, subject.terms, self.settings)
 
 
 def _each(step: str, function: Callable[[Any], T], items: Iterable[Any]) -> list[T | Failure]:

@@ -70,7 +70,7 @@ def add(cells: Cells, company: str, new: Sequence[Row], company_name: Callable[[
     """Takes in rows that are new to the store. Gives the events to announce, each only once."""
     grouped = sorted(_grouped(new).items())
     for (kind, day), rows in grouped:
-        _count(cells.get(SERIES, day * DAY_MS, kind, changing=True), rows)
+        _count(cells.get(SERIES, day * DAY_MS, kind, changing=True), rows, mode)
 
     told = []
     for (kind, day), rows in grouped:
@@ -116,12 +116,12 @@ def _grouped(rows: Sequence[Row]) -> dict[tuple[str, int], list[Row]]:
     return grouped
 
 
-def _count(hours: Hours, rows: Sequence[Row]) -> None:
+def _count(hours: Hours, rows: Sequence[Row], mode: Mode) -> None:
     for row in rows:
         told = hours.setdefault(row.time_ms // HOUR_MS, Told(row.time_ms, row.time_ms, 0, []))
         told.first_ms, told.last_ms = min(told.first_ms, row.time_ms), max(told.last_ms, row.time_ms)
         told.mentions += 1
-        told.made_up |= row.network == "demo"
+        told.made_up |= "demo" in (row.network, mode)
         told.posts = sorted([*told.posts, (row.time_ms, row.post_id)])[:POSTS_IN_AN_EVENT]
         if row.impact is not None:
             lead = Lead(row.network in OUTLETS, row.impact, row.label, url_of(row) or "")

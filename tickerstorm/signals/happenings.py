@@ -42,6 +42,18 @@ def is_report(row: Row) -> bool:
     return row.details is not None and row.is_news and (row.impact or 0) >= MIN_IMPACT
 
 
+def story_among(row: Row, reports: Sequence[Row]) -> str | None:
+    """The story of the closest report, among those stories in which no report speaks against it."""
+    barred = {one.story for one in reports if one.label == OPPOSITE[row.label] or contradict(row, one)}
+    # A fall of the price that one piece of news has explained does not lead a second piece into its story.
+    explained = {one.story for one in reports if family(one.event)} if family(row.event) else ()
+    open_ones = [
+        one for one in reports if one.story not in barred and (family(one.event) or one.story not in explained)
+    ]
+    surest, story = max([(closeness(row, one), one.story) for one in open_ones], default=(0.0, None))
+    return story if surest else None
+
+
 def closeness(row: Row, other: Row) -> float:
     """0 for two reports of different happenings, and otherwise the higher, the surer it is that they are of one."""
     if other.label == OPPOSITE[row.label] or (row.is_notice and other.is_notice):

@@ -228,7 +228,6 @@ class Timeline:
     ) -> str | None:
         """That of the earlier row most like this one, unless that takes the opposite view or is of other news."""
         opposite, tries = OPPOSITE[row.label], _REPORTS_TRIED if row.details else _TRIED
-        barred = {one.story for one in reports if one.label == opposite or happenings.contradict(row, one)}
 
         def may_join(other: Row) -> bool:
             if other.label == opposite or other.is_bare or other.is_news != row.is_news:
@@ -243,9 +242,7 @@ class Timeline:
             alike = likenesses(row.sketch, [other.sketch for other in others])
             if max(alike) >= ALIKE:
                 return others[alike.index(max(alike))].story
-        close = [(happenings.closeness(row, one), one.story) for one in reports if one.story not in barred]
-        closeness, story = max(close, default=(0.0, None))
-        return story if closeness else None
+        return happenings.story_among(row, reports)
 
 
 def new_story(row: Row) -> str:

@@ -9,7 +9,7 @@ from importlib.resources import files
 import msgspec
 from msgspec import Struct
 
-from tickerstorm.records import Post
+from tickerstorm.records import NEWS, Post
 
 _AUTHORS = 2000
 _WIRE_FOLLOWERS = 250_000
@@ -45,6 +45,10 @@ class _Spam(Struct):
     accounts: int
 
 
+class _News(Struct):
+    items: list[tuple[float, str, str]]
+
+
 class Script(Struct):
     """The contents of demo.toml."""
 
@@ -56,6 +60,7 @@ class Script(Struct):
     talk: dict[str, _Talk]
     scenes: list[_Scene]
     spam: _Spam
+    news: _News
 
 
 @functools.cache
@@ -65,15 +70,16 @@ def load_script() -> Script:
 
 def made_up_posts(script: Script) -> list[Post]:
     """The quiet days and then the story, in time order."""
-    writer = _Writer(script)
-    posts = [post for company in script.companies for post in writer.everyday(company)]
-    posts += [post for scene in script.scenes for post in writer.scene(scene)]
-    posts += writer.spam(script.spam)
+    maker = _PostMaker(script)
+    posts = [post for company in script.companies for post in maker.everyday(company)]
+    posts += [post for scene in script.scenes for post in maker.scene(scene)]
+    posts += maker.spam(script.spam)
+    posts += [maker.headline(*item) for item in script.news.items]
     end = script.story_starts + timedelta(hours=script.story_hours)
     return sorted((post for post in posts if post.created_at <= end), key=lambda post: post.created_at)
 
 
-class _Writer:
+class _PostMaker:
     def __init__(self, script: Script) -> None:
         self._script = script
         self._random = random.Random(script.seed)
@@ -107,11 +113,15 @@ class _Writer:
             bot = f"made_up_bot_{count % spam.accounts}", count % spam.accounts % 7
             yield self._post(text, spam.starts_h + self._random.random() * spam.lasts_h, "en", bot)
 
+    def headline(self, hour: float, outlet: str, text: str) -> Post:
+        post = self._post(text, hour, None, (outlet, 0))
+        return msgspec.structs.replace(post, followers=None, retweets=None, network=NEWS)
+
     def _text(self, talk: _Talk, names: list[str]) -> str:
         choice = self._random.choice
         return f"{choice(talk.texts).format(choice(names))} {choice(talk.endings)}".rstrip()
 
-    def _post(self, text: str, hour: float, language: str, author: tuple[str, int] | None = None) -> Post:
+    def _post(self, text: str, hour: float, language: str | None, author: tuple[str, int] | None = None) -> Post:
         if author is None:
             number = self._random.randrange(_AUTHORS)
             author = f"made_up_trader_{number}", self._followers[number]
