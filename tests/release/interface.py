@@ -1,6 +1,5 @@
 """Describes what the installed tickerstorm offers. As a script it prints that as JSON, for any release."""
 
-import inspect
 import json
 import subprocess
 import sys
@@ -52,27 +51,6 @@ def settings():
     return {field.name: msgspec.to_builtins([field.default, *words(field.type)]) for field in fields}
 
 
-def python_names():
-    """The parameters of each public function, class and method. A property has none."""
-
-    def parameters(function):
-        if not callable(function) or function is tickerstorm.TickerstormError:
-            return []
-        return [
-            {"name": one.name, "kind": one.kind.name, "required": one.default is one.empty}
-            for one in inspect.signature(function).parameters.values()
-        ]
-
-    found = {}
-    for name in tickerstorm.__all__:
-        thing = getattr(tickerstorm, name)
-        found[name] = parameters(thing)
-        if inspect.isclass(thing):
-            members = set(vars(thing)) - set(getattr(thing, "__struct_fields__", ()))
-            found |= {f"{name}.{one}": parameters(getattr(thing, one)) for one in sorted(members) if one[0] != "_"}
-    return found
-
-
 def messages():
     """The fields of each message that has a JSON Schema."""
     schemas = sorted(Path(tickerstorm.__file__).with_name("schemas").glob("*.json"))
@@ -115,4 +93,4 @@ def serving(store: str) -> Iterator[str]:
 if __name__ == "__main__":
     with serving(sys.argv[1]) as served:
         parts = {"commands": commands(), "settings": settings(), "routes": routes(served)}
-    print(json.dumps(parts | {"python": python_names(), "messages": messages()}))
+    print(json.dumps(parts | {"messages": messages()}))

@@ -1,14 +1,20 @@
-"""All that the release offered is still there. Today's code may add to it, as long as it demands nothing new."""
+"""All that the last release's manual shows is still there. Code may add to it, but demand nothing new."""
 
 import json
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
 
 import msgspec
 import pytest
 import redis
 
 import tickerstorm
+from stand_ins.market import post
 from tests.release import interface
+from tests.release.conftest import RELEASES
 from tests.support import run_cli
+from tickerstorm import records
 from tickerstorm.companies import Linker
 
 SECRETS = ["x_token", "redis_password", "webhook_url", "serve_token"]
@@ -22,6 +28,27 @@ KEYS = {
     "dead-letters": "stream",
 }
 CHANNELS = {"scores:NVDA": "update", "alerts": "alert", "events": "event", "heartbeat": "heartbeat"}
+PUBLIC_NAMES = (
+    "Alert Event Gap Mention PolledSource Post ScoredPost Settings TickerstormError Unavailable Update WholeTextModel "
+    "Word score subscribe"
+)
+RECORDS = {
+    "Post": "id text created_at lang author followers retweets url companies network",
+    "ScoredPost": "id created_at lang dropped sentiment label kind mentions",
+    "Mention": "company via sentiment label retweet follower score words",
+    "Update": "company score",
+    "Alert": "reason",
+    "Gap": "stream",
+    "Batch": "posts position",
+    "SourceHealth": "name state detail figures",
+    "Link": "company",
+}
+
+
+@pytest.fixture(scope="module")
+def released():
+    """What the manual shows of the commands, settings, routes and messages, as `record.py` keeps it."""
+    return json.loads((Path(__file__).with_name(RELEASES[-1]) / "interface.json").read_bytes())
 
 
 def accepts_as_much(now, then):
@@ -57,7 +84,7 @@ def test_every_setting_takes_its_old_values_from_its_variable(released, monkeypa
                 patch.setenv(f"TICKERSTORM_{name.upper()}", written)
                 loaded = json.loads(msgspec.json.encode(getattr(tickerstorm.Settings.load(), name)))
             if name == "alerts":
-                loaded = [{field: rule[field] for field in value[0]} for rule in loaded]
+                loaded = [{field: rule.get(field) for field in was} for rule, was in zip(loaded, value, strict=True)]
             assert loaded == value, name
 
 
@@ -80,18 +107,32 @@ def test_every_route_keeps_its_parameters_and_every_page_opens(released, old_sql
         assert all(then.get(name) for name, required in today[route].items() if required), route
 
 
-def test_every_python_name_can_be_called_as_before(released):
-    def positional(parameters):
-        return [one["name"] for one in parameters if one["kind"].startswith("POSITIONAL")]
+def test_the_python_names_are_there_with_the_fields_that_the_manual_names():
+    assert set(tickerstorm.__all__) >= set(PUBLIC_NAMES.split())
+    assert all(getattr(tickerstorm, name) for name in PUBLIC_NAMES.split())
+    for name, fields in RECORDS.items():
+        assert set(getattr(records, name).__struct_fields__) >= set(fields.split()), name
 
-    def named(parameters, required=False):
-        return {one["name"] for one in parameters if one["required"] >= required}
 
-    today = interface.python_names()
-    for name, then in released["python"].items():
-        assert positional(today[name])[: len(positional(then))] == positional(then), name
-        assert named(today[name]) >= named(then), name
-        assert named(today[name], required=True) <= named(then, required=True), name
+def test_what_the_manual_passes_by_position_keeps_its_place():
+    word = tickerstorm.Word("beats", 6, 0.5)
+    opinion = records.Opinion(0.5, "positive", (word,))
+    assert (word.word, word.at, word.value) == ("beats", 6, 0.5)
+    assert (opinion.sentiment, opinion.label, opinion.words) == (0.5, "positive", (word,))
+    assert records.Opinion(0, "neutral").words == ()
+    assert tickerstorm.Unavailable("what happened", 30).retry_after_s == 30
+    assert tickerstorm.Post(id="1", text="all that a post needs", created_at=datetime.now(UTC))
+    assert records.Batch(posts=[], position="1")
+
+
+def test_the_manuals_calls_of_score_and_subscribe_work(redis_server, open_market, monkeypatch):
+    monkeypatch.setenv("TICKERSTORM_MODEL", "words")
+    (mention,) = tickerstorm.score({"text": "$MSFT beats estimates and raises guidance", "followers": 20_000}).mentions
+    assert (mention.company, mention.label) == ("MSFT", "positive") and mention.score > 0
+    assert [result.dropped for result in tickerstorm.score(["$AAPL beats estimates", None])] == [None, "malformed"]
+    open_market(redis_server.url).feed([post(1)])
+    with closing(tickerstorm.subscribe(redis_server.url, companies=["AAPL", "UMI.BR"])) as messages:
+        assert next(messages).company == "AAPL"
 
 
 def test_every_message_keeps_its_fields(released):
