@@ -34,6 +34,9 @@ NOTICE_EVENTS = ("halt", "restatement", "cyberattack", "impairment", "auditor", 
 OPINION_IMPACT, NEWS_IMPACT, DECISIVE_IMPACT = 0.05, 0.35, 1.0
 """The landmarks of `impact`. Filler is near 0."""
 
+MIN_NEWS_IMPACT, MIN_DECISIVE_IMPACT = 0.2, 0.6
+"""The impacts from which a mention is taken for news, and for decisive news."""
+
 
 class Post(Struct, frozen=True, gc=False, omit_defaults=True):
     """A post as its source completed it. A retweet has the original's text and retweet count, and its own author."""

@@ -1,4 +1,7 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from stand_ins.market import post
 from tests.signals.test_figures import steady
@@ -71,6 +74,19 @@ def test_alerts_do_not_depend_on_how_posts_were_batched(open_market):
     whole.feed(posts)
     pieces.feed(posts, size=7)
     assert whole.alerts() == pieces.alerts() != []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bound_that_spares_working_out_the_figures_changes_no_alert(open_market, seed):
+    rng = random.Random(seed)
+    rules = [AlertRule("z", "z", 2, -2, cooldown_s=0), AlertRule("buzz", "buzz", 2.5, cooldown_s=0)][seed % 2 :]
+    hours = [(hour, 50 if hour in (35, 47, 48) else 2, rng.choice([0, -0.7, 0.7])) for hour in range(50)]
+    posts = [post(rng.gauss(mood, 0.7), hour + rng.random()) for hour, n, mood in hours for _ in range(n)]
+    posts.sort(key=lambda one: one.row.time_ms)
+    whole, one_by_one = open_market(alerts=tuple(rules)), open_market(alerts=tuple(rules))
+    whole.feed(posts)
+    one_by_one.feed(posts, size=1)
+    assert whole.alerts() == one_by_one.alerts() != []
 
 
 def test_redelivery_and_parallel_writers_fire_an_alert_once(open_market, store_url):

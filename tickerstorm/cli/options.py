@@ -35,6 +35,9 @@ _FLAGS: dict[str, Callable[[Command], Command]] = {
     "source": click.option(
         "--source", metavar="NAME", help="bluesky (default), news, edgar, x, or several: news,edgar."
     ),
+    "read_only": click.option(
+        "--read-only", is_flag=True, default=None, help="Let nobody change your choices through the web service."
+    ),
     "record": click.option("--record", metavar="DIR", help="Keep the stream in this folder, for `replay`."),
     "host": click.option("--host", metavar="ADDRESS", help="Where the web service listens (default: 127.0.0.1)."),
     "port": click.option("--port", metavar="N", help="The web service's port (default: 8000)."),

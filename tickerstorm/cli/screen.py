@@ -21,7 +21,6 @@ from tickerstorm.terminal import printable
 ALERTS_SHOWN = 5
 MOVERS_SHOWN = 3
 
-_MIN_MOVE = 0.005
 _LINK = re.compile(r"\s*https?://\S*")
 
 
@@ -58,7 +57,7 @@ class Screen:
     def movers(self) -> list[Update]:
         """The companies whose scores have moved furthest on firm evidence."""
         firm = [update for update in self._board.values() if not doubt(update, self._now)]
-        moved = [update for update in firm if abs(update.change or 0) >= _MIN_MOVE]
+        moved = [update for update in firm if abs(update.change or 0) >= (FIGURES["change"].mover or 0)]
         return sorted(moved, key=lambda update: -abs(update.change or 0))[:MOVERS_SHOWN]
 
     def drawn(self, status: Status, stories: Mapping[str, Story], out: Console) -> Group:

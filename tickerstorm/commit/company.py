@@ -16,6 +16,7 @@ from tickerstorm.signals import alerts, authors, events, rows, rules, samples, s
 from tickerstorm.signals.alerts import Cause
 from tickerstorm.signals.baseline import KEPT_H, Baseline, Figures, Scoring
 from tickerstorm.signals.company_record import NEVER_MS, CompanyRecord
+from tickerstorm.signals.leeway import Leeway
 from tickerstorm.signals.rules import Breach
 from tickerstorm.signals.sums import CONSUMER, COUNTED, HOURS, THIN_BELOW, Talk
 from tickerstorm.signals.timeline import MEMORY_MS, Timeline
@@ -48,6 +49,8 @@ class CompanyState:
         self._knows_authors = False
         self._enough_since_ms: int | None = None
         """The start of the window that had enough rows for a rule. It keeps them until one is weighed again."""
+        self._leeway: Leeway | None = None
+        """Holds within one call of `take`, while rows are only added."""
         self._baselines: dict[Talk, Baseline] = {}
         self._changed_hours: dict[Talk, set[int]] = {COUNTED: set(), CONSUMER: set()}
         """The hours that each baseline has yet to hear of."""
@@ -83,7 +86,7 @@ class CompanyState:
                 new[key] = msgspec.structs.replace(entry.row, scorer=context.scorer)
         if not new and not record.unsettled:
             return
-        if new and (not record.scorings or record.scorings[-1].scorer != context.scorer):
+        if is_rescored := new and (not record.scorings or record.scorings[-1].scorer != context.scorer):
             record.scorings = [
                 *record.scorings,
                 Scoring(
@@ -101,7 +104,7 @@ class CompanyState:
         # Rows that are far in the past raise no alerts.
         checks_rules = end == END
         timeline.unsettled = record.unsettled
-        changes = []
+        changes, self._leeway = [], None
         for key, before, row in timeline.take(new, most):
             commit.writes.append(Write(rows.SERIES, company, key, rows.encode(row), before is not None))
             entry = Entry(row) if before else waiting.pop(key)
@@ -117,7 +120,10 @@ class CompanyState:
 
         if changes:
             self._tell_events(changes, context, commit)
-            self._work_out(context, with_consumers=any(change.row.kind == "consumer" for change in changes))
+            if is_rescored or any(change.row.kind_weight for change in changes):
+                self._work_out(context)
+            if record.consumer_mentions and (is_rescored or any(change.row.kind == "consumer" for change in changes)):
+                record.consumer_score = self._figures(CONSUMER, record.consumer_ms, context).score
             self._announce(context, commit)
         if record.counted_ms // HOUR_MS > counted_hour:
             self._cells.abandon(authors.SERIES, opens_ms := self._window(settings).start * HOUR_MS)
@@ -130,7 +136,7 @@ class CompanyState:
         row = change.row
         sums.change(self._cells, change.before, row, settings.half_life_s)
         if change.before:
-            self._enough_since_ms = None
+            self._enough_since_ms = self._leeway = None
         else:
             self._count(row, settings)
             samples.add(self._cells, row, change.terms)
@@ -224,7 +230,9 @@ class CompanyState:
             self._alert(breach, cause, row, fresh, context, commit)
         if not row.kind_weight or not own.on_figures:
             return
-        settings = context.settings
+        if self._leeway and self._leeway.allows(row):
+            return
+        self._leeway, settings = None, context.settings
         since_ms = self._window(settings).start * HOUR_MS
         if self._enough_since_ms != since_ms and not timeline.may_hold(own.min_evidence, since_ms):
             rules.rearm(record)
@@ -237,13 +245,16 @@ class CompanyState:
             cause = alerts.crowd_cause(breach, record.counted_ms, recent(), leading, settings.half_life_s)
             if not rules.figure_is_told(record, breach, cause.sign, cause.event, (cause.shown or row).story):
                 self._alert(breach, cause, row, fresh, context, commit)
+        if own.limits and not any(fired.active for fired in record.fired.values()):
+            present = sums.of_talk(self._cells.get(HOURS, record.counted_ms // HOUR_MS * HOUR_MS), COUNTED)
+            self._leeway = self._baselines[COUNTED].leeway(record.counted_ms, present, *own.limits)
 
     def _alert(
         self, breach: Breach, cause: Cause, row: Row, fresh: bool | None, context: CommitContext, commit: Commit
     ) -> None:
         """`row` is the one that set the rule off."""
         record, company, shown = self.record, self._company, cause.shown or row
-        self._work_out(context, with_consumers=False)
+        self._work_out(context)
         rules.remember(record, breach, cause.at_ms, cause.sign, cause.event, shown)
         seen_ms = context.now_ms if context.mode == "live" and alerts.is_fresh(row, fresh, context.now_ms) else None
         name = context.name_of(company)
@@ -257,13 +268,10 @@ class CompanyState:
         hour = self.record.counted_ms // HOUR_MS
         return range(hour - settings.window_h + 1, hour + 1)
 
-    def _work_out(self, context: CommitContext, with_consumers: bool) -> None:
-        record = self.record
-        if record.counted:
+    def _work_out(self, context: CommitContext) -> None:
+        if self.record.counted:
             self._renew_figures(context)
             self._renew_authors(context.settings)
-        if with_consumers:
-            record.consumer_score = self._figures(CONSUMER, record.consumer_ms, context).score
 
     def _renew_figures(self, context: CommitContext) -> None:
         if self._figures_for is not context.coverage.identity:

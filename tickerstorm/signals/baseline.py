@@ -7,12 +7,13 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import takewhile
-from math import exp2, sqrt
+from math import exp2, inf, sqrt
 
 import numpy as np
 from msgspec import Struct
 
 from tickerstorm.signals.coverage import SLOT_COUNT, SLOTS, WEEK_H, Coverage, slot_of
+from tickerstorm.signals.leeway import MARGIN, Leeway
 from tickerstorm.signals.sums import RECENCY_UNIT, SCORE_UNIT, THIN_BELOW, Sums
 from tickerstorm.state.rows import FULL_WEIGHT
 from tickerstorm.times import HOUR_MS
@@ -139,11 +140,7 @@ class Baseline:
         positive, neutral, negative, weight, scored, squared, volume, from_outlets, _, _ = earlier.window
         weight, scored, volume = weight + present.weight, scored + present.scored, volume + present.volume
 
-        faded_weight, faded_scored = self._recent(now, present)
-        if earlier.faded:
-            hour, earlier_weight, earlier_scored = earlier.faded
-            fade = exp2((hour - now) / self._half_life_h) if faded_weight or self._prior else 1.0
-            faded_weight, faded_scored = faded_weight + fade * earlier_weight, faded_scored + fade * earlier_scored
+        faded_weight, faded_scored = self._faded_by_now(earlier, present)
         mean = faded_scored / faded_weight if faded_weight else 0.0
         evidence = self._evidence(faded_weight, as_of_ms % HOUR_MS)
         score = self._drawn_in(mean, evidence)
@@ -160,9 +157,8 @@ class Baseline:
             error = spread * sqrt(FULL_WEIGHT / posts + FULL_WEIGHT / baseline_posts + 1 / INDEPENDENT_POSTS)
             z = round((mean - usual_mean) / error * 100) / 100
         if earlier.usual:
-            usual = earlier.usual[0] + earlier.usual[1] * (as_of_ms % HOUR_MS) / HOUR_MS
             heard = earlier.heard + present.volume * (self._counts_unheard or now in coverage)
-            buzz = round(heard / max(FULL_WEIGHT, usual), 2)
+            buzz = round(heard / _usual_volume(earlier.usual, as_of_ms), 2)
         firm = THIN_BELOW * FULL_WEIGHT
         is_crowd = len(earlier.authors.union(_authors(now, present))) >= THIN_BELOW
         return Figures(
@@ -179,6 +175,28 @@ class Baseline:
             round(evidence, 2),
             weight < firm or not (is_crowd or from_outlets + present.from_outlets >= firm),
         )
+
+    def leeway(self, as_of_ms: int, present: Sums, max_z: float, max_buzz: float) -> Leeway | None:
+        """For the posts that follow in this hour. `figures` must just have been asked with the same sums."""
+        if (earlier := self._earlier) is None or earlier.now < self._same_half_life_hour or not present.weight:
+            return None
+        usual_mean, max_offset, volume_left = 0.0, inf, inf
+        if earlier.baseline:
+            posts, usual_mean, spread = earlier.baseline
+            max_offset = MARGIN * max_z * spread * sqrt(FULL_WEIGHT / posts + 1 / INDEPENDENT_POSTS)
+        if earlier.usual:
+            volume_left = MARGIN * max_buzz * _usual_volume(earlier.usual, as_of_ms) - earlier.heard - present.volume
+        weight, scored = self._faded_by_now(earlier, present)
+        offset = scored - usual_mean * weight
+        return Leeway(earlier.now, self.half_life_s * 1000, usual_mean, weight, offset, max_offset, volume_left)
+
+    def _faded_by_now(self, earlier: _Earlier, present: Sums) -> tuple[float, float]:
+        weight, scored = self._recent(earlier.now, present)
+        if earlier.faded:
+            hour, earlier_weight, earlier_scored = earlier.faded
+            fade = exp2((hour - earlier.now) / self._half_life_h) if weight or self._prior else 1.0
+            weight, scored = weight + fade * earlier_weight, scored + fade * earlier_scored
+        return weight, scored
 
     def _evidence(self, faded_weight: float, into_hour_ms: int) -> float:
         """Recency counts from the start of the hour, and evidence from the newest post."""
@@ -261,6 +279,10 @@ class Baseline:
         fades = np.exp2((hours[:end] - newest) / self._half_life_h)
         weight, scored = (fades[:, None] * table[:end, _RECENT_WEIGHT:]).sum(axis=0).tolist()
         return newest, weight, scored
+
+
+def _usual_volume(usual: tuple[float, float], as_of_ms: int) -> float:
+    return max(FULL_WEIGHT, usual[0] + usual[1] * (as_of_ms % HOUR_MS) / HOUR_MS)
 
 
 def _posts(weight: float, volume: float) -> float:

@@ -6,7 +6,7 @@ are taken to, unless their names or amounts differ, as those of a second recall 
 
 from collections.abc import Sequence
 
-from tickerstorm.records import NEWS_IMPACT
+from tickerstorm.records import MIN_NEWS_IMPACT
 from tickerstorm.state.rows import Details, Row
 from tickerstorm.text.likeness import ALIKE, likenesses
 
@@ -22,9 +22,6 @@ _FAMILIES = {
 _SEVERAL_A_DAY = frozenset({"analyst", "agreement", "product", "legal", "ownership"})
 """A large company has several of these in a day, so ordinary items must also have something in common."""
 
-MIN_IMPACT = NEWS_IMPACT / 2
-"""Below this an item is opinion, which is one story only with its copies."""
-
 HIGH_IMPACT = 0.5
 _SOMEWHAT_ALIKE = 0.25
 _ROUNDING = 1.12
@@ -38,8 +35,8 @@ def family(event: str | None) -> str | None:
 
 
 def is_report(row: Row) -> bool:
-    """Whether a row is an outlet's report of a new fact."""
-    return row.details is not None and row.is_news and (row.impact or 0) >= MIN_IMPACT
+    """Whether a row is an outlet's report of a new fact. An opinion is one story only with its copies."""
+    return row.details is not None and row.is_news and (row.impact or 0) >= MIN_NEWS_IMPACT
 
 
 def story_among(row: Row, reports: Sequence[Row]) -> str | None:

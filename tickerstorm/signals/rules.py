@@ -1,6 +1,7 @@
 """Decides when a rule fires, and whether its happening has had an alert."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from math import inf
 from typing import NamedTuple
 
 from tickerstorm.records import OUTLETS, Label
@@ -31,6 +32,8 @@ class Rules(NamedTuple):
     min_evidence: float
     """Below this volume, no rule on a figure can fire or stay active."""
     is_watched: bool
+    limits: tuple[float, float] | None
+    """No rule fires while the size of `z` is below the first and `buzz` below the second. None if one may even so."""
 
 
 def rules_for(company: str, rules: Sequence[AlertRule], watchlist: Collection[str]) -> Rules:
@@ -38,7 +41,24 @@ def rules_for(company: str, rules: Sequence[AlertRule], watchlist: Collection[st
     own = [rule for rule in rules if not (scope := rule.companies or watchlist) or company in scope]
     on_figures = tuple(rule for rule in own if rule.figure != IMPACT)
     least = min([rule.min_evidence * (1 - rule.hysteresis) for rule in on_figures], default=0.0)
-    return Rules(tuple(rule for rule in own if rule.figure == IMPACT), on_figures, least, company in watchlist)
+    is_watched = company in watchlist
+    return Rules(
+        tuple(rule for rule in own if rule.figure == IMPACT),
+        on_figures,
+        least,
+        is_watched,
+        _limits(on_figures, is_watched),
+    )
+
+
+def _limits(rules: Sequence[AlertRule], is_watched: bool) -> tuple[float, float] | None:
+    sizes = {"z": inf, "buzz": inf}
+    for rule in rules:
+        for direction, threshold in _thresholds(rule, is_watched):
+            if rule.figure not in sizes or threshold * direction < 1 or (rule.figure, direction) == ("buzz", -1):
+                return None
+            sizes[rule.figure] = min(sizes[rule.figure], abs(threshold))
+    return sizes["z"], sizes["buzz"]
 
 
 class Breach(NamedTuple):
