@@ -68,7 +68,7 @@ def fixed_by(settings: Settings) -> Fixed:
     if settings.alerts != DEFAULT_ALERTS:
         registry = load_registry(settings)
         rules = tuple(with_ids(rule, registry) for rule in settings.alerts)
-    return Fixed(watchlist, rules, str(daily_time(at)) if (at := getattr(settings, "brief_at", None)) else None)
+    return Fixed(watchlist, rules, str(daily_time(settings.brief_at)) if settings.brief_at else None)
 
 
 def change(notebook: Notebook, edit: Callable[[Chosen], object]) -> Chosen:
