@@ -3,74 +3,60 @@
 import html
 import re
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
-from tickerstorm.queries.posts import texts
-from tickerstorm.queries.stories import story_of
-from tickerstorm.records import Alert, Network
-from tickerstorm.store import Store
+from tickerstorm.delivery.message import Message
+from tickerstorm.delivery.sharing import cut, safe_link, shareable
+from tickerstorm.queries.stories import Story
+from tickerstorm.records import Alert
 from tickerstorm.terminal import printable
 
-MAX_CHARS = 400
-"""For the alert's own words, and for the story's. Discord refuses over 2,000, where one of ours may count as two."""
 MAX_LINK_CHARS = 300
-
-IDS_ONLY = ("x",)
-"""The sources whose terms let nothing but a post's id go to a third party."""
+MAX_CONTENT_BYTES = 2000
 
 _MARKDOWN = re.compile(r"[\\*_~`|<>\[\]#@]")
 
 
-class SharedStory(msgspec.Struct, frozen=True):
-    """What may be passed on of the story that led to an alert. The text is the first line of its first post."""
-
-    post_id: str
-    network: Network
-    url: str | None
-    text: str | None
-    author: str | None
-    posts: int
-    authors: int
-
-
-def shareable_story(store: Store, alert: Alert) -> SharedStory | None:
-    story = story_of(store, alert)
-    if story is None:
-        return None
-    text = author = None
-    # The story's own text may be that of a later post, from another source and under other terms.
-    if story.network not in IDS_ONLY and (first := texts(store, [story.post_id]).get(story.post_id)):
-        text, author = _cut(first.text.strip().partition("\n")[0]), story.author
-    return SharedStory(story.post_id, story.network, story.url, text, author, story.posts, story.authors)
-
-
-def message(alert: Alert, story: SharedStory | None) -> dict[str, object]:
-    words = alert.reason
-    if alert.event:
+def alert_body(alert: Alert, story: Story | None) -> dict[str, object]:
+    words, link, shared = alert.reason, "", None
+    if alert.event and alert.figure != "impact":
         words += f" Event: {alert.event}."
     if alert.topics:
         words += f" Topics: {', '.join(alert.topics)}."
-    words, link = _cut(words), ""
+    words = cut(words)
     if story:
+        story = shareable(story)
+        text = story.text and cut(story.text.strip().partition("\n")[0])
         words += f" Leading story, {story.posts:,} {'post' if story.posts == 1 else 'posts'}"
-        words += f": “{story.text}”" if story.text else f" on {story.network[:20]}."
-        link = quote(story.url or "", safe="%/:?=&#+,;~")
-        link = f" {link}" if 0 < len(link) <= MAX_LINK_CHARS else ""
+        words += f": “{text}”" if text else f" on {story.network[:20]}."
+        link = f" {safe_link(story.url, MAX_LINK_CHARS)}".rstrip()
+        shared = {name: getattr(story, name) for name in ("post_id", "network", "url", "posts", "authors")}
+        shared |= {"text": text, "author": story.author if text else None}
+    return _body(words + link, _for_discord(words) + link, alert, shared)
+
+
+def message_body(message: Message, alert: Alert) -> dict[str, object]:
+    """For a test or a brief. `alert` stands in for it, so that a program finds every field that it knows."""
+    room = MAX_CONTENT_BYTES - len(_for_discord(message.title).encode()) - 1
+    text, content = (f"{words(message.title)}\n{message.body(room, words)}" for words in (str, _for_discord))
+    return _body(text, content, alert, None)
+
+
+def _body(text: str, content: str, alert: Alert, story: dict[str, object] | None) -> dict[str, object]:
     return {
         # Slack reads <...> as a link or a mention.
-        "text": html.escape(words + link, quote=False),
+        "text": html.escape(text, quote=False),
         "mrkdwn": False,
-        "content": _MARKDOWN.sub(r"\\\g<0>", words) + link,
+        "content": content,
         "allowed_mentions": {"parse": []},
         "alert": _printable(msgspec.to_builtins(alert)),
-        "story": _printable(msgspec.to_builtins(story)),
+        "story": _printable(story),
     }
 
 
-def _cut(text: str) -> str:
-    return printable(text if len(text) <= MAX_CHARS else f"{text[:MAX_CHARS]}…")
+def _for_discord(words: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", words)
 
 
 def _printable(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The threads that run beside a source in either engine, so that an outage or a slow webhook never holds it up.
+"""The threads that run beside a source in either engine, so that an outage or a slow receiver never holds it up.
 
 They are no bolts, so the heartbeat still reports when the bolts are stuck.
 """
@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from tickerstorm.commit.access import StoreAccess
-from tickerstorm.delivery.webhook import Webhook
+from tickerstorm.delivery import Delivery
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 
 log = logging.getLogger(__name__)
@@ -18,31 +18,33 @@ BEAT_S = 2.0
 
 
 class Background:
-    """Does its chores every `BEAT_S` and once more as it stops, and feeds the webhook of a live run."""
+    """Does its chores every `BEAT_S` and once more as it stops, and delivers the alerts of a live run."""
 
     def __init__(self, access: StoreAccess, chores: Sequence[Callable[[], object]]) -> None:
         self._access = access
-        self._chores = chores
+        choices = access.choices
+        self._delivery = Delivery(access.store, access.settings, choices) if access.mode == "live" else None
+        # Reading the choices is what gives them back to an emptied store.
+        self._chores = [*chores, choices.announce, choices.get, *([self._delivery.tend] if self._delivery else [])]
         self._complaint: str | None = None
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="background", daemon=True)
 
     def start(self) -> None:
+        if self._delivery:
+            self._delivery.tend()
         self._thread.start()
-        access = self._access
-        if access.mode == "live" and access.settings.secret("webhook_url"):
-            webhook = Webhook(access.store, access.settings, self._stopped)
-            threading.Thread(target=webhook.run, name="webhook", daemon=True).start()
 
     def finish(self) -> None:
         """Sends what is owed, for a run whose sources have ended."""
-        access = self._access
-        if access.mode == "live" and access.settings.secret("webhook_url"):
-            Webhook(access.store, access.settings, self._stopped).send_new()
+        if self._delivery:
+            self._delivery.finish()
 
     def stop(self) -> None:
         """Waits briefly for the last round."""
         self._stopped.set()
+        if self._delivery:
+            self._delivery.stop()
         self._thread.join(timeout=1.0)
 
     def _run(self) -> None:

@@ -1,0 +1,97 @@
+"""The brief: the watchlist's news since the last close, the weightiest first."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tickerstorm.choices import Choices
+from tickerstorm.companies.calendars import closes_ms
+from tickerstorm.delivery.message import MAX_LINK_CHARS, Item, Message, heading, quoted
+from tickerstorm.delivery.sharing import cut, safe_link
+from tickerstorm.errors import TickerstormError
+from tickerstorm.queries.news import NewsQuery, NewsStory, news
+from tickerstorm.records import Mode
+from tickerstorm.signals.ranking import reader_now
+from tickerstorm.store import Store
+from tickerstorm.times import DAY_MS, from_ms, to_ms
+
+PER_COMPANY, FOR_THE_MARKET = 5, 20
+"""The most stories of each watched company, and of all companies where there is no watchlist."""
+
+_MARKET_EXCHANGE = "XNYS"
+_MAX_CLOSED = timedelta(days=14)
+
+
+class Quiet(Struct, frozen=True):
+    company: str
+    name: str
+
+
+class Brief(Struct, frozen=True):
+    mode: Mode
+    since: datetime
+    """The earliest of its companies' closes."""
+    stories: list[NewsStory]
+    no_news: list[Quiet]
+
+
+def make_brief(
+    store: Store,
+    choices: Choices,
+    companies: Sequence[str],
+    since_ms: int | None = None,
+    closed_before: datetime | None = None,
+    limit: int | None = None,
+) -> Brief:
+    """Without `since_ms`, each company's news counts from its own exchange's last close."""
+    header, registry = store.header(), choices.registry
+    now = closed_before or reader_now(header)
+    query = NewsQuery(sort="impact", mutes=choices.mutes, limit=limit or (PER_COMPANY if companies else FOR_THE_MARKET))
+    stories, quiet, starts = [], [], []
+    scopes: list[tuple[str, ...]] = [(id,) for id in companies]
+    for ids in scopes or [()]:
+        exchange = registry[ids[0]].exchange if ids else _MARKET_EXCHANGE
+        starts.append(last_close_ms(exchange, now) if since_ms is None else since_ms)
+        stories += (found := _first(store, replace(query, companies=ids, since_ms=starts[-1])))
+        quiet += [Quiet(id, registry.name(id)) for id in ids if not found]
+    stories.sort(key=lambda story: (story.impact or 0, story.weight, story.first_at), reverse=True)
+    return Brief(header.mode if header else "live", from_ms(min(starts)), stories, quiet)
+
+
+def last_close_ms(exchange: str, now: datetime) -> int:
+    """A day back, for what has no known closes, such as a coin."""
+    now_ms = to_ms(now)
+    try:
+        closes = closes_ms(exchange, (now - _MAX_CLOSED).date(), (now + timedelta(days=1)).date()).values()
+    except TickerstormError:
+        return now_ms - DAY_MS
+    return max((close for close in closes if close < now_ms), default=now_ms - DAY_MS)
+
+
+def brief_message(brief: Brief) -> Message:
+    count = len(brief.stories)
+    title = f"Brief: {count or 'no'} {'story' if count == 1 else 'stories'} since {brief.since:%a %d %b %H:%M} UTC"
+    items = [
+        Item(
+            story.company,
+            (heading(story.company, story.name, story.sign, story.event), quoted(story)),
+            safe_link(story.url, MAX_LINK_CHARS),
+        )
+        for story in brief.stories
+    ]
+    quiet = (
+        f"No news: {', '.join(one.company for one in brief.no_news)}" if brief.no_news else "" if items else "No news."
+    )
+    return Message(f"Made-up demo. {title}" if brief.mode == "demo" else title, items, cut(quiet, 2000))
+
+
+def _first(store: Store, query: NewsQuery) -> list[NewsStory]:
+    found: list[NewsStory] = []
+    while True:
+        page = news(store, query)
+        found += page.stories
+        if len(found) >= query.limit or not page.next:
+            return found[: query.limit]
+        query = replace(query, cursor=page.next)
