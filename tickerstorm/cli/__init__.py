@@ -30,6 +30,12 @@ COMMANDS = {
     "related": ("topics", "Show the terms that go with a word or company."),
     "synonyms": ("topics", "Suggest a synonyms file from the stored terms."),
     "events": ("events", "List what happened to companies."),
+    "watchlist": ("watchlist", "List or change the companies that you follow."),
+    "rules": ("rules", "List, try or change the alert rules."),
+    "mute": ("mute", "Mute an outlet, an author or a phrase."),
+    "brief": ("brief", "Print the watchlist's news since the last close."),
+    "notify": ("notify", "Send a test to your phone and webhook."),
+    "mcp": ("mcp", "Offer the board, news and scoring to an assistant."),
     "companies": ("companies", "Search the registry, or import a list into it."),
     "evaluate": ("evaluate", "Measure a model on your own labels."),
     "backtest": ("backtest", "Compare scores with daily prices."),
@@ -78,7 +84,7 @@ def _speak_utf8() -> None:
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="tickerstorm")
 def main() -> None:
-    """A live sentiment score per listed company, from posts on X and Bluesky."""
+    """What happens to listed companies, as it happens: news, scores and alerts."""
     _speak_utf8()
     logger = logging.getLogger("tickerstorm")
     logger.handlers = [_StandardError()]
