@@ -1,6 +1,5 @@
 """Alert rules as a user writes them."""
 
-import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -24,12 +23,18 @@ def rule_from(fields: Mapping[str, Any]) -> AlertRule:
     try:
         rule = msgspec.convert(given, AlertRule, strict=False)
     except msgspec.ValidationError as error:
-        raise TickerstormError(f"The rule is wrong: {str(error).replace('`$.', '`')}.") from None
-    if not all(math.isfinite(value) for value in msgspec.structs.astuple(rule) if isinstance(value, float)):
-        raise TickerstormError("The rule is wrong: its numbers must be finite.")
+        raise TickerstormError(f"The rule is wrong: {_in_plain_words(str(error))}.") from None
     if not 0 < len(rule.name) <= MAX_NAME_CHARS or printable(rule.name).strip() != rule.name:
         raise TickerstormError(f"A rule needs a name of at most {MAX_NAME_CHARS} characters, on one line.")
     return rule
+
+
+def _in_plain_words(complaint: str) -> str:
+    if not (found := re.fullmatch(r"Expected `(\w+)[^`]*`( [<>]= [\d.]+)?.* - at `\$\.(\w+).*", complaint)):
+        return complaint
+    kind = {"float": "a number", "int": "a whole number", "array": "a list"}.get(found[1], "text")
+    limit = (found[2] or "").replace(">=", "of at least").replace("<=", "of at most")
+    return f"`{found[3]}` must be {kind}{limit}"
 
 
 def with_ids(rule: AlertRule, registry: Registry) -> AlertRule:

@@ -54,7 +54,7 @@ def brief(
 
 def _print(made: Brief) -> None:
     out = console()
-    out.print(f"News since {minute(made.since)} UTC{', all made up' * (made.mode == 'demo')}", style="italic")
+    out.print(f"News {made.period}{', all made up' * (made.mode == 'demo')}", style="italic")
     for story in made.stories:
         by = ", ".join(story.outlets[:3]) or story.network
         facts = [minute(story.first_at), *([f"impact {story.impact:.2f}"] if story.impact is not None else []), by]
@@ -62,6 +62,6 @@ def _print(made: Brief) -> None:
         out.print(printable(f"  {story.headline or '(Its text has expired or been deleted.)'}"), soft_wrap=True)
         out.print(printable(f"  {' · '.join([*facts, *filter(None, [story.url])])}"), style="dim", soft_wrap=True)
     if made.no_news:
-        out.print(printable(f"\nNo news: {', '.join(f'{one.name} ({one.company})' for one in made.no_news)}"))
+        out.print("\n" + printable(f"No news: {', '.join(f'{one.name} ({one.company})' for one in made.no_news)}"))
     elif not made.stories:
         out.print("There is none.")

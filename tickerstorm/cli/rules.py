@@ -33,7 +33,9 @@ _FIELDS = {
     "cooldown_s": ("SECONDS", "The least time between two alerts of one company."),
 }
 
-_settings = with_settings("store", "companies_file")
+_ORIGINS = {"default": "default", "changed": "changed", "own": "yours", "fixed": "from the engine's settings"}
+
+_settings = with_settings("store")
 _days = click.option(
     "--days", type=click.IntRange(1, 366), default=DAYS, metavar="N", help=f"How far back to count (default: {DAYS})."
 )
@@ -69,7 +71,7 @@ def try_rule(settings: Settings, days: int, as_json: bool, **fields: Any) -> Non
     """Count how often a rule would have fired, and save nothing."""
     with open_store(settings) as store:
         rule = Desk(settings, store).checked(rule_from({"name": "unsaved", **fields}))
-        _show(store, settings, [ListedRule(rule, False, "own")], days, as_json)
+        _show(store, settings, [ListedRule(rule, on=False, origin="own")], days, as_json)
 
 
 @rules.command()
@@ -144,9 +146,6 @@ def _show(store: Store, settings: Settings, listed: Sequence[ListedRule], days: 
         state = f"{'on' if one.on else 'off'}, {_ORIGINS[one.origin]}"
         rows.add_row(printable(one.rule.name), state, printable(_described(one.rule)), f"{n:,}")
     console().print(rows)
-
-
-_ORIGINS = {"default": "default", "changed": "changed", "own": "yours", "fixed": "from the engine's settings"}
 
 
 def _described(rule: AlertRule) -> str:

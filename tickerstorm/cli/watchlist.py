@@ -39,9 +39,9 @@ def list_watched(settings: Settings, as_json: bool) -> None:
     elif not watched:
         click.echo("The watchlist is empty, so alerts are for the whole market. Try `tickerstorm watchlist add AAPL`.")
     else:
-        rows = table("Company", "Name", "")
+        rows = table("Company", "Name", "Set by")
         for one in watched:
-            rows.add_row(printable(one.company), printable(one.name), "from the engine's settings" * one.fixed)
+            rows.add_row(printable(one.company), printable(one.name), "the engine's settings" if one.fixed else "you")
         console().print(rows)
 
 

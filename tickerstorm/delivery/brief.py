@@ -31,10 +31,15 @@ class Quiet(Struct, frozen=True):
 
 class Brief(Struct, frozen=True):
     mode: Mode
-    since: datetime
-    """The earliest of its companies' closes."""
+    since: dict[str, datetime]
+    """By the code of each company's exchange."""
     stories: list[NewsStory]
     no_news: list[Quiet]
+
+    @property
+    def period(self) -> str:
+        first, *others = set(self.since.values())
+        return "since each exchange's last close" if others else f"since {first:%a %d %b %Y, %H:%M} UTC"
 
 
 def make_brief(
@@ -49,15 +54,16 @@ def make_brief(
     header, registry = store.header(), choices.registry
     now = closed_before or reader_now(header)
     query = NewsQuery(sort="impact", mutes=choices.mutes, limit=limit or (PER_COMPANY if companies else FOR_THE_MARKET))
-    stories, quiet, starts = [], [], []
+    stories, quiet, since = [], [], {}
     scopes: list[tuple[str, ...]] = [(id,) for id in companies]
     for ids in scopes or [()]:
         exchange = registry[ids[0]].exchange if ids else _MARKET_EXCHANGE
-        starts.append(last_close_ms(exchange, now) if since_ms is None else since_ms)
-        stories += (found := _first(store, replace(query, companies=ids, since_ms=starts[-1])))
+        start_ms = last_close_ms(exchange, now) if since_ms is None else since_ms
+        since[exchange] = from_ms(start_ms)
+        stories += (found := _first(store, replace(query, companies=ids, since_ms=start_ms)))
         quiet += [Quiet(id, registry.name(id)) for id in ids if not found]
     stories.sort(key=lambda story: (story.impact or 0, story.weight, story.first_at), reverse=True)
-    return Brief(header.mode if header else "live", from_ms(min(starts)), stories, quiet)
+    return Brief(header.mode if header else "live", since, stories, quiet)
 
 
 def last_close_ms(exchange: str, now: datetime) -> int:
@@ -72,7 +78,7 @@ def last_close_ms(exchange: str, now: datetime) -> int:
 
 def brief_message(brief: Brief) -> Message:
     count = len(brief.stories)
-    title = f"Brief: {count or 'no'} {'story' if count == 1 else 'stories'} since {brief.since:%a %d %b %H:%M} UTC"
+    title = f"Brief: {count or 'no'} {'story' if count == 1 else 'stories'} {brief.period}"
     items = [
         Item(
             story.company,
