@@ -50,7 +50,7 @@ class AlertRule(Struct, frozen=True, forbid_unknown_fields=True):
     events: tuple[str, ...] = ()
     """Empty for news of any kind."""
     above_if_watched: float | None = None
-    """Takes the place of `above` for a company on the watchlist."""
+    """A lower `above` for a company on the watchlist."""
 
     def __post_init__(self) -> None:
         if self.figure not in (watchable := [name for name, figure in FIGURES.items() if figure.alert]):

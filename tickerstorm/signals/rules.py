@@ -162,5 +162,7 @@ def _echoes(told: Alerted, time_ms: int, sign: Label, event: str | None, surely:
 
 
 def _thresholds(rule: AlertRule, is_watched: bool) -> list[tuple[int, float]]:
-    above = rule.above_if_watched if is_watched and rule.above_if_watched is not None else rule.above
+    above = min(
+        [one for one in (rule.above, rule.above_if_watched if is_watched else None) if one is not None], default=None
+    )
     return [(direction, limit) for direction, limit in ((1, above), (-1, rule.below)) if limit is not None]
