@@ -6,13 +6,17 @@ from math import log
 
 import pytest
 
-from stand_ins.market import post
+from stand_ins.market import ALWAYS, post
 from tickerstorm.errors import StoreUnavailable
+from tickerstorm.index import segments
+from tickerstorm.index.reading import records_of
+from tickerstorm.index.segments import code
 from tickerstorm.store import base
 from tickerstorm.times import DAY_MS, HOUR_MS, to_ms
 
 COMPANIES = "AAPL", "MSFT", "KO", "UMI.BR"
 HALF_LIFE_MS = 3 * HOUR_MS
+PLAIN_MEANS = {"prior_weight": 0, "half_life_s": HALF_LIFE_MS // 1000}
 
 
 class Reference:
@@ -31,12 +35,13 @@ class Reference:
         rows = [one.entries[company].row for one in self.posts.values() if company in one.entries]
         done = []
         for row in sorted(rows, key=lambda row: (row.time_ms, row.post_id)):
-            day = [(other, weight) for other, weight in done if other.time_ms >= row.time_ms - DAY_MS]
-            own = [
-                other
-                for other, _ in day
-                if (other.author, other.kind) == (row.author, row.kind) or _both_idle(other, row)
+            if row.kind == "advert":
+                done.append((row, 1))
+                continue
+            day = [
+                (one, weight) for one, weight in done if one.time_ms >= row.time_ms - DAY_MS and one.kind != "advert"
             ]
+            own = [other for other, _ in day if (other.author, other.kind) == (row.author, row.kind)]
             place = 1 + sum(other.fingerprint == row.fingerprint and weight > 0 for other, weight in day)
             share = 1 if place == 1 else log(2) / 2 ** (place.bit_length() - 1)
             is_repeat = len(own) >= 8 or any(other.fingerprint == row.fingerprint for other in own)
@@ -47,10 +52,6 @@ class Reference:
         own = [(row, weight) for row, weight in self.weighed(company) if row.kind == kind]
         faded = [(row.score, weight * 2 ** ((row.time_ms - own[-1][0].time_ms) / HALF_LIFE_MS)) for row, weight in own]
         return sum(score * weight for score, weight in faded) / sum(weight for _, weight in faded)
-
-
-def _both_idle(one, other):
-    return one.author == other.author and "market" not in (one.kind, other.kind)
 
 
 def made_up(rng, hour):
@@ -84,10 +85,12 @@ def crashing(market, rng, monkeypatch):
 def test_a_store_agrees_with_the_reference_whatever_happens_to_its_writers(open_market, store_url, seed, monkeypatch):
     rng, reference, sent = random.Random(seed), Reference(), []
     monkeypatch.setattr(base, "JOURNAL_ENTRIES", 4)
-    monkeypatch.setattr("tickerstorm.signals.timeline._ROWS_AHEAD", 25)
+    monkeypatch.setattr(segments, "MERGED_EVERY", 8)
+    monkeypatch.setattr(segments, "MIN_SEGMENT_ROWS", 4)
+    monkeypatch.setattr("tickerstorm.commit.timelines._ROWS_AHEAD", 25)
 
     def start():
-        market = open_market(store_url)
+        market = open_market(store_url, **PLAIN_MEANS)
         market.store.writes_per_commit = rng.choice([5, 50])
         return market
 
@@ -137,6 +140,10 @@ def test_a_store_agrees_with_the_reference_whatever_happens_to_its_writers(open_
     assert (counts["scored"], counts["duplicate"]) == (len(reference.posts), reference.duplicates)
     assert set(market.store.texts(list(reference.posts))) == reference.posts.keys() - reference.deleted
 
-    in_order = open_market()
+    indexed = records_of(market.store, (), *ALWAYS)
+    stored = [(code(company), row.time_ms, code(row.story)) for company in COMPANIES for row in market.rows(company)]
+    assert sorted(indexed[["company", "time_ms", "story"]].tolist()) == sorted(stored)
+
+    in_order = open_market(**PLAIN_MEANS)
     in_order.feed(list(reference.posts.values()))
     assert market.figures() == in_order.figures()

@@ -17,7 +17,9 @@ def test_an_update_reaches_the_channel_the_hash_and_the_stream_without_its_text(
     with client.pubsub() as listener:
         listener.subscribe("tickerstorm:scores:AAPL", "tickerstorm:alerts")
         eventually(lambda: (listener.get_message() or {}).get("data") == 2)
-        market = open_market(redis_server.url, alerts=(AlertRule("up", "score", above=1, min_evidence=1),))
+        market = open_market(
+            redis_server.url, prior_weight=0, alerts=(AlertRule("up", "score", above=1, min_evidence=1),)
+        )
         market.feed([post(1.27, hour=14.5, text="private words")])
         update, alert = (eventually(listener.get_message)["data"] for _ in range(2))
     assert update == client.hget("tickerstorm:latest", "AAPL") == client.xrange("tickerstorm:updates")[0][1][b"data"]
@@ -37,7 +39,7 @@ def test_the_ranking_holds_only_companies_that_are_neither_thin_nor_stale(open_m
 
 
 def test_two_prefixes_share_a_server(open_market, redis_server):
-    one, two = (open_market(redis_server.url, redis_prefix=prefix) for prefix in ("one", "two"))
+    one, two = (open_market(redis_server.url, redis_prefix=prefix, prior_weight=0) for prefix in ("one", "two"))
     one.feed([post(1, id="1")])
     two.feed([post(-1, id="1")])
     assert (one["AAPL"].score, two["AAPL"].score) == (1, -1)

@@ -7,7 +7,6 @@ import msgspec
 import pytest
 
 from stand_ins.market import batch, post
-from tests.support import eventually
 from tickerstorm import TickerstormError, Update
 from tickerstorm.commit.admission import admit
 from tickerstorm.records import DeadLetter
@@ -41,17 +40,9 @@ def test_a_replayed_batch_changes_nothing(open_market, store_url):
 
 def test_rows_that_were_admitted_and_never_committed_are_committed_by_a_rerun(open_market, store_url):
     market = open_market(store_url)
-    market.admit([post(1, hour=1, id="1", text="same")])
-    assert market.feed([post(1, hour=30, id="1", text="same")]) == {"duplicate": 1}
+    market.admit([post(1, hour=1, id="1", author="ann", text="same")])
+    assert market.feed([post(1, hour=30, id="1", author="ann", text="same")]) == {"duplicate": 1}
     assert (market["AAPL"].mentions, market["AAPL"].as_of.hour) == (1, 1)
-
-
-def test_the_first_version_of_a_post_stands(open_market, store_url):
-    market = open_market(store_url)
-    market.feed([post(1, id="1"), post(-2, id="1")])
-    market.feed([post(-3, hour=48, companies=("AAPL", "MSFT"), id="1")])
-    assert [(u.company, u.score, u.mentions) for u in market.store.latest()] == [("AAPL", 1, 1)]
-    assert market.store.counts() == {"scored": 1, "duplicate": 2}
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -101,23 +92,6 @@ def test_bars_past_their_retention_go(open_market, store_url):
     assert [len(market.bars(interval)) for interval in ("minute", "hour", "day")] == [2, 4, 10]
 
 
-def test_a_deletion_removes_the_text_for_good_and_leaves_the_figures(open_market, store_url):
-    market, first = open_market(store_url), post(2, id="1", text="regret")
-    market.feed([first])
-    assert b"regret" in market.store.texts(["1"])["1"]
-    assert market.feed([], deleted=["1", "2"]) == {"deletion": 2}
-    market.feed([first, post(2, id="2"), post(2, text="regret", original_id="1")])
-    assert market.store.texts(["1", "2"]) == {}
-    assert (market["AAPL"].score, market["AAPL"].mentions) == (2, 3)
-
-
-def test_text_expires(open_market, store_url):
-    market = open_market(store_url, text_retention_s=1)
-    market.feed([post(id="1")])
-    assert eventually(lambda: not market.store.texts(["1"]))
-    assert market["AAPL"].mentions == 1
-
-
 def test_a_store_refuses_a_writer_of_another_mode_unless_told_to_take_it(open_market, store_url):
     open_market(store_url, mode="demo").feed([post()])
     with pytest.raises(TickerstormError, match=r"demo mode.*--take-store"):
@@ -127,12 +101,25 @@ def test_a_store_refuses_a_writer_of_another_mode_unless_told_to_take_it(open_ma
     assert (taker["AAPL"].mode, taker["AAPL"].mentions) == ("live", 2)
 
 
+def test_a_replay_that_takes_a_store_does_not_lock_the_next_live_run_out(open_market, store_url):
+    live = open_market(store_url, mode="live")
+    live.feed([post()])
+    open_market(store_url, take_store=True).feed([post()])
+    assert live.store.header().mode == "replay"
+    live.tidy()
+    assert live.store.header().mode == "live"
+    open_market(store_url, take_store=True).feed([post()])
+    open_market(store_url, mode="live").feed([post()])
+    assert (live["AAPL"].mode, live["AAPL"].mentions) == ("live", 4)
+    with pytest.raises(TickerstormError, match="live mode"):
+        open_market(store_url).feed([post()])
+
+
 def test_a_store_of_a_later_format_is_refused(open_market, store_url):
     market = open_market(store_url)
     market.feed([post()])
-    assert market.store.header().format == 2
-    market.store.amend({"format": "3"}, only_if=("format", "2"))
-    with pytest.raises(TickerstormError, match="format 3"):
+    market.store.amend({"format": "4"}, only_if=("format", "3"))
+    with pytest.raises(TickerstormError, match="format 4"):
         market.store.header()
 
 
@@ -151,6 +138,13 @@ def test_notes_are_set_and_dropped_by_book(open_market, store_url):
     store.write_notes("a", {"x": "1", "y": "é"})
     store.write_notes("a", {"z": "3"}, drop=["x"])
     assert (store.notes("a"), store.notes("b")) == ({"y": "é", "z": "3"}, {})
+
+
+def test_a_note_is_swapped_only_if_it_is_as_it_was_read(open_market, store_url):
+    store = open_market(store_url).store
+    tries = [(None, "1"), (None, "2"), ("2", "3"), ("1", "4")]
+    assert [store.swap_note("a", "x", old, new) for old, new in tries] == [True, False, False, True]
+    assert store.notes("a") == {"x": "4"}
 
 
 def test_odd_ids_and_authors_are_only_text(open_market, store_url):

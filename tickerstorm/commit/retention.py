@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 import msgspec
 
+from tickerstorm.commit import shared_ids
 from tickerstorm.commit.access import StoreAccess
+from tickerstorm.index import segments
 from tickerstorm.settings import Settings
 from tickerstorm.signals import alerts, events, rows, samples, sums
 from tickerstorm.signals.baseline import KEPT_H
@@ -13,16 +15,22 @@ from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.state.keys import just_after, key_of
 from tickerstorm.state.records import DAYS_WITH_POSTS, UNKNOWN_CASHTAGS, Header, Span
 from tickerstorm.store import Store
-from tickerstorm.times import DAY_MS, HOUR_MS
+from tickerstorm.store.alert_texts import text_ids_of_alerts
+from tickerstorm.times import DAY_MS, HOUR_MS, LAST_DAY
 
 STRAY_DAYS = 7
 STRAY_POSTS = 10
 """Fewer posts than this, that long after many more, are strays. They do not move the store's clock."""
 
+MIN_LEAP_S = 24 * 3600
+LEAP_DOUBTED_S = 600
+"""A clock that is set wrong for a moment must not make anything expire. A long sleep looks the same at first."""
+
 CASHTAG_DAYS = 7
 CASHTAGS_KEPT = 2000
 
 _POSTS_AT_A_TIME = 4000
+
 
 _SERIES_BY_SETTING = {
     "minute_retention_days": (sums.MINUTES.name,),
@@ -32,16 +40,39 @@ _SERIES_BY_SETTING = {
 }
 
 
+class _SteadyClock:
+    """The wall clock, but one that has leapt ahead is believed only once it has stayed there for a while."""
+
+    def __init__(self) -> None:
+        self._ahead_s = time.time() - time.monotonic()
+        self._agreed_at = time.monotonic()
+
+    def now_ms(self) -> int:
+        running_s = time.monotonic()
+        ahead_s = time.time() - running_s
+        if ahead_s - self._ahead_s < MIN_LEAP_S or running_s - self._agreed_at > LEAP_DOUBTED_S:
+            self._ahead_s, self._agreed_at = ahead_s, running_s
+        return round((running_s + self._ahead_s) * 1000)
+
+
+_clock = _SteadyClock()
+
+
 def tidy(access: StoreAccess) -> None:
     """Does a little at a time, so call it every few seconds."""
-    store, header = access.store, access.header()
+    store, header, now_ms = access.store, access.header(), _clock.now_ms()
     days = {int(day): posts for day, posts in store.counters(DAYS_WITH_POSTS).items() if day.lstrip("-").isdecimal()}
     if access.mode != "live" or header.held_ms:
         header = _set_clock(store, header, days)
+    if access.mode == "live" and header.mode != "live" and header.is_for_live:
+        store.amend({"mode": "live"}, only_if=("epoch", header.epoch))
     _age_out_rows(access, header)
-    _prune(access, header, sorted(days))
-    _prune_cashtags(store, header)
-    store.sweep(int(time.time() * 1000) if access.mode == "live" else header.clock_ms)
+    # A day that is yet to come is from a time when the clock was wrong.
+    today = now_ms // DAY_MS if header.admits("live") else LAST_DAY
+    past_days = sorted([day for day in days if day <= today])
+    _prune(access, header, past_days)
+    _prune_cashtags(store, min([header.clock_ms // DAY_MS, *past_days[-1:]]))
+    store.sweep(now_ms, now_ms if access.mode == "live" else header.clock_ms)
     access.check_evictions()
 
 
@@ -80,7 +111,7 @@ def _age_out_rows(access: StoreAccess, header: Header) -> None:
         # First the door closes, so that a copy of one of these posts is not taken for a new one.
         aged_ms = going[-1].time_ms if aged_ms is None else max(aged_ms, going[-1].time_ms)
         store.amend({"rows_from_ms": str(aged_ms)}, only_if=("epoch", header.epoch))
-        spans = []
+        spans = segments.aged_out(aged_ms) + shared_ids.listings_of([claim.post_id for claim in going])
         for company, claim in last.items():
             spans.append(Span(rows.SERIES, company, high=just_after(key_of(claim.time_ms, claim.post_id))))
             spans.append(Span(samples.HOURLY.name, company, high=key_of(aged_ms - aged_ms % HOUR_MS)))
@@ -110,13 +141,16 @@ def _prune(access: StoreAccess, header: Header, days: list[int]) -> None:
                 # The figures at any time rest on the four weeks before it.
                 from_ms = min([from_ms, *newest]) - KEPT_H * HOUR_MS
             spans.append(Span(series, company, high=key_of(from_ms)))
+    if alerts.SERIES in kept_from:
+        store.release_texts(text_ids_of_alerts(store, kept_from[alerts.SERIES] - 1), header.rows_from_ms or 0)
     store.drop(spans)
     store.amend({"kept_from": encoded}, only_if=("epoch", header.epoch))
 
 
-def _prune_cashtags(store: Store, header: Header) -> None:
+def _prune_cashtags(store: Store, last_day: int) -> None:
     counts = store.counters(UNKNOWN_CASHTAGS)
-    recent = {str(header.clock_ms // DAY_MS - back) for back in range(-1, CASHTAG_DAYS)}
-    kept = sorted([name for name in counts if name.partition(" ")[0] in recent], key=counts.__getitem__, reverse=True)
+    days = {name: day for name in counts if (day := name.partition(" ")[0]).isdecimal()}
+    recent = [name for name, day in days.items() if int(day) > last_day - CASHTAG_DAYS]
+    kept = sorted(recent, key=counts.__getitem__, reverse=True)
     if going := counts.keys() - (kept[: CASHTAGS_KEPT // 2] if len(kept) > CASHTAGS_KEPT else kept):
         store.drop_counters(UNKNOWN_CASHTAGS, going)

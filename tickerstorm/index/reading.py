@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.index.segments import FIELDS, OWNERS, SERIES, code, segment_in
+from tickerstorm.index.segments import FIELDS, ONLY_WORDS, OWNERS, SERIES, code, segment_in
 from tickerstorm.signals import rows
 from tickerstorm.state.keys import SHARDS, key_of, shard_of
 from tickerstorm.state.reader import CellReader
@@ -39,12 +39,12 @@ def records_of(
         # In one read, so that a merge in the meantime can neither hide records nor double them.
         (cells,) = store.pages([Span(SERIES, OWNERS[shard], key_of(since_ms))], _EVERY_CELL)
         segments = [segment_in(cell.value) for cell in cells]
-        records = np.frombuffer(bytearray().join([one.records for one in segments]), _RECORD)
+        records = np.frombuffer(bytearray().join([one[1] for one in segments]), _RECORD)
         wanted = (records["time_ms"] >= since_ms) & (records["time_ms"] <= until_ms) & (records["revised_at"] == 0)
         if codes:
             wanted &= np.isin(records["company"], codes)
         if words:
-            wanted &= _having(records, np.frombuffer(b"".join([one.word_hashes for one in segments]), "<u2"), words)
+            wanted &= _having(records, np.frombuffer(b"".join([one[2] for one in segments]), "<u2"), words)
         _revise(records)
         found.append(records.view(_BYTES)[wanted])
     return np.concatenate(found).view(_RECORD)
@@ -62,13 +62,16 @@ def _having(records: Records, hashes: NDArray[np.uint16], words: Sequence[Sequen
     for forms in words:
         places = np.flatnonzero(np.logical_or.reduce([hashes == form for form in forms]))
         having &= np.bincount(np.searchsorted(ends, places, "right"), minlength=len(records)) > 0
+    if len(restored := records["key"][having & (records["revised_at"] == ONLY_WORDS)]):
+        having |= np.isin(records["key"], restored)
     return having
 
 
 def _revise(records: Records) -> None:
     """Gives each row the story that its last record names."""
-    later = np.sort(picked(records, records["revised_at"] > 0), order="revised_at")
+    later = picked(records, (records["revised_at"] > 0) & (records["revised_at"] != ONLY_WORDS))
     if len(later):
+        later = picked(later, np.argsort(later["revised_at"]))
         place = ["time_ms", "company", "key"]
         stories = dict(zip(later[place].tolist(), later["story"].tolist(), strict=True))
         changed = np.flatnonzero(np.isin(records["key"], later["key"]))

@@ -8,10 +8,10 @@ A record never changes. When a late post moves a row to another story, a second 
 """
 
 import struct
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple
 from zlib import crc32
 
 from tickerstorm.errors import StoreDamaged
@@ -19,7 +19,7 @@ from tickerstorm.records import OUTLETS
 from tickerstorm.state.keys import SHARDS, key_of, shard_of
 from tickerstorm.state.reader import CellReader
 from tickerstorm.state.records import Commit, Span, Write
-from tickerstorm.state.rows import Row
+from tickerstorm.state.rows import Entry, Row
 from tickerstorm.times import DAY_MS, LAST_DAY
 
 SERIES = "index"
@@ -42,7 +42,10 @@ FIELDS = {
     "is_news": "?",
     "is_outlet": "?",
 }
-"""A record. Names are held as their `code` or `short_code`, and `revised_at` is 0 or the offset of a second record."""
+"""A record. Names are held as their `code` or `short_code`. A second record has its commit's offset as `revised_at`."""
+
+ONLY_WORDS = 0xFFFFFFFF
+"""The `revised_at` of a second record that only adds words, for a text that was restored."""
 
 IMPACT_UNIT = 10_000
 
@@ -55,10 +58,8 @@ _RECORD = struct.Struct("<" + "".join(FIELDS.values()))
 _HEADER = struct.Struct("<qI")
 
 
-class Segment(NamedTuple):
-    newest_ms: int
-    records: bytes | memoryview
-    word_hashes: bytes | memoryview
+Segment = tuple[int, bytes | memoryview, bytes | memoryview]
+"""The time of its newest row, its records and its word hashes."""
 
 
 def code(name: str) -> int:
@@ -70,25 +71,40 @@ def short_code(name: str | None) -> int:
     return code(name or "") & 0xFFFF
 
 
+def of_row(company: str, key: bytes, row: Row, word_hashes: bytes, revised_at: int = 0) -> Segment:
+    record = _RECORD.pack(
+        row.time_ms,
+        crc32(row.story.encode()),
+        crc32(company.encode()),
+        crc32(key),
+        crc32((row.author or row.post_id).encode()),
+        revised_at,
+        round((row.impact or 0) * IMPACT_UNIT),
+        short_code(row.event),
+        short_code(row.network),
+        len(word_hashes) // 2,
+        short_code(row.label),
+        row.is_news,
+        row.network in OUTLETS,
+    )
+    return row.time_ms, record, word_hashes
+
+
 def add_row(commit: Commit, company: str, key: bytes, before: Row | None, row: Row, word_hashes: bytes) -> None:
     """Notes a row that a commit writes. `before` is what it was, if it is not new."""
-    if before is None or before.story != row.story:
-        record = _RECORD.pack(
-            row.time_ms,
-            crc32(row.story.encode()),
-            crc32(company.encode()),
-            crc32(key),
-            crc32((row.author or row.post_id).encode()),
-            0 if before is None else commit.entry.fence.offset & 0xFFFFFFFF,
-            round((row.impact or 0) * IMPACT_UNIT),
-            short_code(row.event),
-            short_code(row.network),
-            len(word_hashes) // 2,
-            short_code(row.label),
-            row.is_news,
-            row.network in OUTLETS,
-        )
-        commit.indexed.append((row.time_ms, record, word_hashes))
+    if before is None:
+        commit.indexed.append(of_row(company, key, row, word_hashes))
+    elif before.story != row.story:
+        commit.indexed.append(of_row(company, key, row, b"", commit.entry.fence.offset % ONLY_WORDS))
+
+
+def of_words(name: str, entries: Iterable[tuple[str, Entry]]) -> list[Write]:
+    """Segments that give stored rows, each named with its company, the words that their records lack."""
+    shards: dict[int, list[Segment]] = defaultdict(list)
+    for company, entry in entries:
+        key = key_of(entry.row.time_ms, entry.row.post_id)
+        shards[shard_of(company)].append(of_row(company, key, entry.row, entry.word_hashes, ONLY_WORDS))
+    return [joined(shard, name, parts) for shard, parts in shards.items()]
 
 
 def finish(store: CellReader, commit: Commit) -> None:
@@ -96,14 +112,14 @@ def finish(store: CellReader, commit: Commit) -> None:
     fence, parts = commit.entry.fence, commit.indexed
     if fence.offset % MERGED_EVERY == 0:
         loose = Span(SERIES, OWNERS[commit.shard], key_of(_LOOSE_MS))
-        parts = [*[segment_in(cell.value) for cell in store.walk(loose)], *parts]  # type: ignore[list-item]
+        parts = [*[segment_in(cell.value) for cell in store.walk(loose)], *parts]
         commit.drops.append(loose)
     if parts:
         is_loose = len(commit.indexed) < MIN_SEGMENT_ROWS and fence.offset % MERGED_EVERY != 0
         commit.writes.append(joined(commit.shard, f"{fence.offset} {fence.token}", parts, is_loose))
 
 
-def joined(shard: int, name: str, parts: Sequence[tuple[int, bytes, bytes]], is_loose: bool = False) -> Write:
+def joined(shard: int, name: str, parts: Sequence[Segment], is_loose: bool = False) -> Write:
     """One segment of several, or of single rows. `name` tells it from the shard's others."""
     times, records, hashes = zip(*parts, strict=True)
     newest_ms, whole = max(times), b"".join(records)
@@ -116,7 +132,7 @@ def segment_in(value: bytes) -> Segment:
     end, view = _HEADER.size + size, memoryview(value)
     if size % _RECORD.size or end > len(value) or len(value) % 2:
         raise StoreDamaged("a segment of the index is cut short")
-    return Segment(newest_ms, view[_HEADER.size : end], view[end:])
+    return newest_ms, view[_HEADER.size : end], view[end:]
 
 
 def aged_out(rows_from_ms: int) -> list[Span]:

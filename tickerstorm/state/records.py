@@ -1,23 +1,27 @@
 """The records that a store holds. Changing how one is encoded changes `FORMAT`."""
 
+import time
 from typing import Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.records import Mode, Update, Word
+from tickerstorm.records import Mode, Network, Update, Word
 from tickerstorm.settings import AlertRule
 from tickerstorm.state.keys import END
 
 T = TypeVar("T")
 
-FORMAT = 2
+FORMAT = 3
 
 Stream = Literal["updates", "alerts", "events", "dead-letters"]
 
 FATES, DAYS_WITH_POSTS, UNKNOWN_CASHTAGS = "fates", "days", "cashtags"
-"""The books of counters: inputs by fate, scored posts by day, and cashtags of no known company by day and tag."""
+"""The groups of counters: inputs by fate, scored posts by day, and cashtags of no known company by day and tag."""
+
+EXPIRING_NETWORK: Network = "x"
+"""Its terms limit how long a text may be kept."""
 
 SCORED = "scored"
 """The fate of a post that is stored."""
@@ -49,11 +53,18 @@ class Header(Struct, frozen=True):
     """Rows up to this time may have aged out."""
     kept_from: str = "{}"
     """As JSON, the time from which each series with a retention is kept."""
+    is_for_live: bool = False
+    """Whether a live run may write to it though a writer of another mode has taken it."""
+
+    def admits(self, mode: Mode) -> bool:
+        """Whether a writer of this mode may begin without taking the store."""
+        return mode == self.mode or (mode == "live" and self.is_for_live)
 
     @property
     def clock_ms(self) -> int:
-        """The store's own idea of now."""
-        return self.held_ms or self.newest_ms
+        """The store's own idea of now. A live run whose clock was wrong may have left a newest time that is ahead."""
+        newest_ms = self.held_ms or self.newest_ms
+        return min(newest_ms, int(time.time() * 1000)) if self.admits("live") else newest_ms
 
 
 class WriterSettings(Struct, frozen=True):
@@ -62,13 +73,26 @@ class WriterSettings(Struct, frozen=True):
     alerts: tuple[AlertRule, ...]
     window_h: int
     half_life_s: int
+    prior_weight: float = 0.0
 
 
 class Text(Struct, frozen=True, array_like=True):
-    """What is kept of a post only for a while, under the original's id."""
+    """What is kept of a post apart from its rows, so that it can be deleted, under the original's id."""
 
     text: str
     words: dict[str, tuple[Word, ...]]
+
+
+class _BareText(Struct, array_like=True, gc=False):
+    text: str
+
+
+_bare_text = msgspec.json.Decoder(_BareText)
+
+
+def text_in(data: bytes | str) -> str:
+    """An encoded `Text` without its word values, which take most of the time to decode."""
+    return decoded(_bare_text, data).text
 
 
 class KeptText(NamedTuple):
@@ -78,7 +102,8 @@ class KeptText(NamedTuple):
     time_ms: int
     """The time of the newest post that needs it."""
     value: str
-    ttl_s: int
+    ttl_s: int | None
+    """None for a text that lasts as long as its rows."""
 
 
 class Claim(Struct, frozen=True, gc=False, array_like=True):
@@ -148,7 +173,7 @@ class Commit(Struct):
     drops: list[Span] = []
     updates: list[Update] = []
     messages: list[tuple[Stream, bytes]] = []
-    indexed: list[tuple[int, bytes, bytes]] = []
+    indexed: list[tuple[int, bytes | memoryview, bytes | memoryview]] = []
     """Each row's time, record and word hashes, of which `index.segments.finish` makes a write."""
     announced: bool = True
     """Whether the updates are news, as they are unless a store is being migrated."""

@@ -85,79 +85,118 @@ function steps.observe()
   if tonumber(ARGV[2]) > known_ms then call('HSET', header, 'newest_ms', ARGV[2]) end
 end
 
+-- The steps on posts. KEYS are the shard's claims by id and by time, its counters, and then a text for each id. After
+-- the step's own words, ARGV has each id followed by its words.
+
 -- A text begins with the time of the newest post that needs it, in this many digits. An empty one marks a deletion.
 local DIGITS = 16
 
--- KEYS are the shard's claims by id and by time, its counters, and then the texts. ARGV has three words for each text,
--- and then four for each claim.
+local function needed_at(key)
+  return tonumber(call('GETRANGE', key, 0, DIGITS - 1))
+end
+
+local function need_at(key, time)
+  call('SETRANGE', key, 0, string.format('%016.0f', time))
+end
+
+local function put_text(key, time, text, ttl_s, deleted_ttl_s)
+  local value = text == '' and '' or time .. text
+  if ttl_s == '0' then
+    if call('SET', key, value, 'NX') then return end
+  elseif call('SET', key, value, 'NX', 'EX', ttl_s) then
+    return
+  end
+  local needed = needed_at(key)
+  if not needed then
+    call('EXPIRE', key, deleted_ttl_s)
+  elseif tonumber(time) > needed then
+    call('SETRANGE', key, 0, time)
+  end
+end
+
+-- An id has three words for its claim and three for its text. Either three may be empty.
 function steps.claim()
-  local deleted_ttl_s, counted, at = ARGV[2], ARGV[3] == '1', 4
+  local known, members, rows = {}, {}, 0
   for place = 4, #KEYS do
-    local key, time, text, ttl_s = KEYS[place], ARGV[at], ARGV[at + 1], ARGV[at + 2]
-    if not call('SET', key, text == '' and '' or time .. text, 'NX', 'EX', ttl_s) then
-      local needed = call('GETRANGE', key, 0, DIGITS - 1)
-      if needed == '' then
-        call('EXPIRE', key, deleted_ttl_s)
-      elseif tonumber(time) > (tonumber(needed) or 0) then
-        call('SETRANGE', key, 0, time)
-      end
-    end
-    at = at + 3
-  end
-  local known, posts, rows = {}, 0, 0
-  for at = at, #ARGV, 4 do
-    if call('HSETNX', KEYS[1], ARGV[at], ARGV[at + 1]) == 1 then
-      call('ZADD', KEYS[2], 0, ARGV[at + 2])
-      posts, rows = posts + 1, rows + ARGV[at + 3]
+    local id, version, member, companies, time, text, ttl_s = unpack(ARGV, 7 * place - 24, 7 * place - 18)
+    if version ~= '' and call('HSETNX', KEYS[1], id, version) == 0 then
+      known[#known + 1] = {id, call('HGET', KEYS[1], id)}
     else
-      known[#known + 1] = {ARGV[at], call('HGET', KEYS[1], ARGV[at])}
+      if version ~= '' then
+        members[#members + 1], members[#members + 2], rows = '0', member, rows + companies
+      end
+      if time ~= '' then put_text(KEYS[place], time, text, ttl_s, ARGV[2]) end
     end
   end
-  if posts > 0 then
+  if #members > 0 then
+    call('ZADD', KEYS[2], unpack(members))
     call('HINCRBY', KEYS[3], 'rows', rows)
-    if counted then call('HINCRBY', KEYS[3], 'scored', posts) end
+    if ARGV[3] == '1' then call('HINCRBY', KEYS[3], 'scored', #members / 2) end
   end
   return known
 end
 
--- The same keys. ARGV has a time for each text, and then three words for each claim.
+-- An id has a time for its text, and two words for its claim.
 function steps.forget()
-  for place = 4, #KEYS do
-    local needed = tonumber(call('GETRANGE', KEYS[place], 0, DIGITS - 1))
-    if needed and needed <= tonumber(ARGV[place - 2]) then call('DEL', KEYS[place]) end
-  end
   local rows = 0
-  for at = #KEYS - 1, #ARGV, 3 do
-    if call('ZREM', KEYS[2], ARGV[at + 1]) == 1 then
-      call('HDEL', KEYS[1], ARGV[at])
-      rows = rows + ARGV[at + 2]
+  for place = 4, #KEYS do
+    local id, time, member, companies = unpack(ARGV, 4 * place - 14, 4 * place - 11)
+    local needed = time ~= '' and needed_at(KEYS[place])
+    if needed and needed <= tonumber(time) then call('DEL', KEYS[place]) end
+    if member ~= '' and call('ZREM', KEYS[2], member) == 1 then
+      call('HDEL', KEYS[1], id)
+      rows = rows + companies
     end
   end
   if rows > 0 then call('HINCRBY', KEYS[3], 'rows', -rows) end
 end
 
--- KEYS are texts, to whose time ARGV[2] is added once.
+-- Adds ARGV[2] to each text's time, once.
 function steps.keep_texts()
-  for _, key in ipairs(KEYS) do
-    local needed = tonumber(call('GETRANGE', key, 0, DIGITS - 1))
-    if needed and needed < tonumber(ARGV[2]) then call('SETRANGE', key, 0, string.format('%016.0f', needed + ARGV[2])) end
+  for place = 4, #KEYS do
+    local needed = needed_at(KEYS[place])
+    if needed and needed < tonumber(ARGV[2]) then need_at(KEYS[place], needed + ARGV[2]) end
   end
 end
 
--- KEYS are the shard's claims by id, and then the texts. ARGV has two times to live, and then the texts' ids.
+-- Takes ARGV[2] off each text's time, once, and removes those whose time is then no later than ARGV[3].
+function steps.release_texts()
+  for place = 4, #KEYS do
+    local needed = needed_at(KEYS[place])
+    if needed and needed % ARGV[2] <= tonumber(ARGV[3]) then
+      call('DEL', KEYS[place])
+    elseif needed then
+      need_at(KEYS[place], needed % ARGV[2])
+    end
+  end
+end
+
+-- SET ends an expiry as PERSIST does, and needs no further right.
+function steps.lift_expiry()
+  for place = 4, #KEYS do
+    local value = call('GETRANGE', KEYS[place], 0, -1)
+    if value ~= '' then call('SET', KEYS[place], value) end
+  end
+end
+
+-- ARGV has the times to live of a mark for a post that was seen, and for one that was not.
 function steps.delete_texts()
-  for place = 2, #KEYS do
-    local seen = call('EXISTS', KEYS[place]) == 1 or call('HEXISTS', KEYS[1], ARGV[place + 2]) == 1
+  for place = 4, #KEYS do
+    local seen = call('EXISTS', KEYS[place]) == 1 or call('HEXISTS', KEYS[1], ARGV[place]) == 1
     call('SET', KEYS[place], '', 'EX', seen and ARGV[2] or ARGV[3])
   end
 end
 
--- Removes cells from the start of each series in KEYS, up to its bound in ARGV. Says whether it stopped early.
+-- Removes cells from each series in KEYS, between its two bounds in ARGV. Says whether it stopped early.
 function steps.drop()
   local left = 1000
   for place, key in ipairs(KEYS) do
-    local count = call('ZLEXCOUNT', key, '-', ARGV[place + 1])
-    if count > 0 then call('ZREMRANGEBYRANK', key, 0, math.min(count, left) - 1) end
+    local low, high = ARGV[2 * place], ARGV[2 * place + 1]
+    local count = call('ZLEXCOUNT', key, low, high)
+    if count > 0 then
+      local first = low == '[' and 0 or call('ZLEXCOUNT', key, '-', '(' .. low:sub(2))
+      call('ZREMRANGEBYRANK', key, first, first + math.min(count, left) - 1)
+    end
     left = left - count
     if left <= 0 then return 1 end
   end

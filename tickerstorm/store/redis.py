@@ -1,36 +1,30 @@
 """The shared store: one Redis or a Cluster."""
 
-import heapq
 import re
 import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, takewhile
-from typing import Any, TypeVar
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 import msgspec
 
-from tickerstorm.errors import StoreDamaged
 from tickerstorm.records import Heartbeat
 from tickerstorm.settings import Settings
-from tickerstorm.state.keys import SHARDS, TIME_BYTES, key_of, shard_of
+from tickerstorm.state.keys import TIME_BYTES
 from tickerstorm.state.records import (
     FATES,
     SCORED,
     Cell,
-    Claim,
-    ClaimRequest,
     Commit,
     Fence,
     JournalEntry,
-    KeptText,
     Span,
     Stream,
     Write,
 )
 from tickerstorm.store import base
-from tickerstorm.store.base import PAGE, Counters, Store, claim_in, fence_in, journal_entry_in
+from tickerstorm.store.base import Store, fence_in, journal_entry_in
 from tickerstorm.store.format1 import RedisFormat1
+from tickerstorm.store.interfaces import PAGE, Counters
 from tickerstorm.store.redis_client import Command, RedisClient, listed, step
 from tickerstorm.store.redis_commits import (
     WRITES_IN_A_STEP,
@@ -39,20 +33,14 @@ from tickerstorm.store.redis_commits import (
     journal_field,
     putting,
 )
-from tickerstorm.store.redis_keys import Keys
+from tickerstorm.store.redis_keys import Keys, by_shard, chunks
+from tickerstorm.store.redis_posts import RedisPosts, number
 from tickerstorm.store.redis_public import Relay, keys_in, sending
-
-T = TypeVar("T")
-
-_POSTS_IN_A_STEP = 200
-"""Redis serves nobody else during a step, so each is kept to a few milliseconds."""
-
-_TIME_DIGITS = 16
 
 _encode = msgspec.json.Encoder().encode
 
 
-class RedisStore(Store):
+class RedisStore(RedisPosts, Store):
     writes_per_commit = WRITES_IN_A_STEP
 
     def __init__(self, url: str, settings: Settings) -> None:
@@ -79,9 +67,6 @@ class RedisStore(Store):
             name.decode(errors="replace"): value.decode(errors="replace") for name, value in self._hash(key).items()
         }
 
-    def _in_each_shard(self, command: str, own: str, *arguments: object) -> list[Any]:
-        return self._many([(command, self._keys.in_shard(shard, own), *arguments) for shard in range(SHARDS)])
-
     def _home(self, own: str) -> str:
         return self._keys.beside("header", own)
 
@@ -107,7 +92,7 @@ class RedisStore(Store):
         self._many([step("check", [keys.header], *listed(commands)), *[step("check", [key]) for key in declared]])
 
     def evictions(self) -> int:
-        # The other policies take only keys that expire, which are texts.
+        # The other policies take only keys that expire, which are X's texts and marks of deletion.
         if not any(info.get("maxmemory_policy", "").startswith("allkeys") for info in self.client.info("memory")):
             return 0
         return sum(int(info.get("evicted_keys", 0)) for info in self.client.info("stats"))
@@ -118,7 +103,7 @@ class RedisStore(Store):
     def observe(self, hours: Collection[int], newest_ms: int) -> None:
         keys = [self._keys.header, self._home("hours")]
         # Until all of a batch's hours are in, none of them is before the newest post.
-        *first, last = list(_chunks(sorted(hours), PAGE)) or [[]]
+        *first, last = list(chunks(sorted(hours), PAGE)) or [[]]
         for some in first:
             self._one(*step("observe", keys, 0, *some))
         self._one(*step("observe", keys, newest_ms, *last))
@@ -127,71 +112,15 @@ class RedisStore(Store):
         hours: list[int] = []
         while True:
             page = self._one("ZRANGEBYSCORE", self._home("hours"), first_hour, "+inf", "LIMIT", 0, 4 * PAGE)
-            hours += map(_number, page)
+            hours += map(number, page)
             if len(page) < 4 * PAGE:
                 return hours
             first_hour = hours[-1] + 1
 
-    def _post_steps(
-        self,
-        name: str,
-        first: Sequence[object],
-        texts: Iterable[tuple[str, Command]],
-        posts: Iterable[tuple[str, Command]],
-    ) -> list[Any]:
-        """Runs a step for some texts and posts, each given by its id and its arguments, in their shards."""
-        shards: dict[int, tuple[list[tuple[str, Command]], list[Command]]] = defaultdict(lambda: ([], []))
-        for text_id, words in texts:
-            shards[shard_of(text_id)][0].append((text_id, words))
-        for post_id, words in posts:
-            shards[shard_of(post_id)][1].append(words)
-        steps = []
-        for shard, (own_texts, own_posts) in shards.items():
-            keys = [self._keys.in_shard(shard, own) for own in ("claims", "claims-by-time", "counters")]
-            for start in range(0, max(len(own_texts), len(own_posts)), _POSTS_IN_A_STEP):
-                some = own_texts[start : start + _POSTS_IN_A_STEP]
-                arguments = chain(*[words for _, words in some], *own_posts[start : start + _POSTS_IN_A_STEP])
-                text_keys = self._keys.texts(shard, [text_id for text_id, _ in some])
-                steps.append(step(name, keys + text_keys, *first, *arguments))
-        return self._many(steps)
-
-    def claim(
-        self, requests: Sequence[ClaimRequest], texts: Sequence[KeptText], counted: bool = True
-    ) -> dict[str, str]:
-        replies = self._post_steps(
-            "claim",
-            (base.DELETED_TTL_S, int(counted)),
-            [(text.text_id, (f"{text.time_ms:0{_TIME_DIGITS}d}", text.value, text.ttl_s)) for text in texts],
-            [
-                (claim.post_id, (claim.post_id, version, _member(claim), len(claim.companies)))
-                for claim, version in requests
-            ],
-        )
-        return {post_id.decode(): version.decode(errors="replace") for known in replies for post_id, version in known}
-
-    def texts(self, text_ids: Sequence[str]) -> dict[str, bytes]:
-        groups = list(_by_shard(text_ids, str))
-        found = self._many([("MGET", *self._keys.texts(shard, ids)) for shard, ids in groups])
-        pairs = zip(chain(*[ids for _, ids in groups]), chain(*found), strict=True)
-        return {text_id: value[_TIME_DIGITS:] for text_id, value in pairs if value}
-
-    def keep_texts(self, text_ids: Sequence[str]) -> None:
-        groups = _by_shard(text_ids, str)
-        self._many([step("keep_texts", self._keys.texts(shard, ids), base.KEPT_MS) for shard, ids in groups])
-
-    def delete_texts(self, text_ids: Sequence[str]) -> None:
-        ttls = base.DELETED_TTL_S, base.DELETED_UNSEEN_TTL_S
-        self._many(
-            [
-                step("delete_texts", [self._keys.in_shard(shard, "claims"), *self._keys.texts(shard, ids)], *ttls, *ids)
-                for shard, ids in _by_shard(text_ids, str)
-            ]
-        )
-
     def once(self, token: str, counters: Counters, messages: Sequence[tuple[Stream, bytes]] = ()) -> bool:
         commands: list[Command] = [
-            ("HINCRBY", self._home(f"counters:{book}"), name, n)
-            for book, counts in counters.items()
+            ("HINCRBY", self._home(f"counters:{group}"), name, n)
+            for group, counts in counters.items()
             for name, n in counts.items()
         ]
         keys = [self._home("tokens"), *keys_in(commands)]
@@ -204,14 +133,14 @@ class RedisStore(Store):
     def has_used(self, token: str) -> bool:
         return self._one("ZSCORE", self._home("tokens"), token) is not None
 
-    def counters(self, book: str) -> dict[str, int]:
-        counts = {name: _number(n) for name, n in self._text_hash(self._home(f"counters:{book}")).items()}
-        if book == FATES and (scored := sum(map(_number, self._in_each_shard("HGET", "counters", SCORED)))):
+    def counters(self, group: str) -> dict[str, int]:
+        counts = {name: number(n) for name, n in self._text_hash(self._home(f"counters:{group}")).items()}
+        if group == FATES and (scored := sum(map(number, self._in_each_shard("HGET", "counters", SCORED)))):
             counts[SCORED] = counts.get(SCORED, 0) + scored
         return counts
 
-    def drop_counters(self, book: str, names: Collection[str]) -> None:
-        self._many([("HDEL", self._home(f"counters:{book}"), *some) for some in _chunks(list(names), PAGE)])
+    def drop_counters(self, group: str, names: Collection[str]) -> None:
+        self._many([("HDEL", self._home(f"counters:{group}"), *some) for some in chunks(list(names), PAGE)])
 
     def fences(self, shards: Collection[int], epoch: str) -> dict[int, Fence]:
         found = self._many([("HGET", self._keys.in_shard(shard, "state"), "fence") for shard in shards])
@@ -231,7 +160,7 @@ class RedisStore(Store):
         return commit_to_one_redis(self.client, self._keys, commits)
 
     def company_records(self, companies: Sequence[str]) -> dict[str, bytes]:
-        groups = list(_by_shard(companies, str))
+        groups = list(by_shard(companies, str))
         found = self._many([("HMGET", self._keys.in_shard(shard, "heads"), *names) for shard, names in groups])
         pairs = zip(chain(*[names for _, names in groups]), chain(*found), strict=True)
         return {company: head for company, head in pairs if head}
@@ -239,8 +168,11 @@ class RedisStore(Store):
     def companies(self) -> list[str]:
         return sorted(company.decode() for company in chain(*self._in_each_shard("HKEYS", "heads")))
 
-    def _latest(self) -> Iterable[bytes]:
-        return self._hash(self._keys.public("latest")).values()
+    def _latest(self, companies: Sequence[str] | None) -> Iterable[bytes]:
+        key = self._keys.public("latest")
+        if companies is None:
+            return self._hash(key).values()
+        return filter(None, chain(*self._many([("HMGET", key, *some) for some in chunks(companies, PAGE)])))
 
     def pages(self, spans: Sequence[Span], limit: int, reverse: bool = False) -> list[list[Cell]]:
         name, order = ("ZREVRANGEBYLEX", -1) if reverse else ("ZRANGEBYLEX", 1)
@@ -256,37 +188,27 @@ class RedisStore(Store):
         ]
 
     def put(self, writes: Sequence[Write]) -> None:
-        groups = [putting(self._keys, some) for _, some in _by_shard(writes, lambda write: write.company)]
+        groups = [putting(self._keys, some) for _, some in by_shard(writes, lambda write: write.company)]
         self._many([step("run", keys_in(commands), *listed(commands)) for commands in groups])
 
     def drop(self, spans: Sequence[Span]) -> None:
         steps = [
-            step("drop", [self._keys.series(*span[:2]) for span in some], *[b"(" + span.high for span in some])
-            for _, some in _by_shard(spans, lambda span: span.company)
+            step(
+                "drop",
+                [self._keys.series(*span[:2]) for span in some],
+                *[bound for span in some for bound in (b"[" + span.low, b"(" + span.high)],
+            )
+            for _, some in by_shard(spans, lambda span: span.company)
         ]
         while steps:
             steps = [one for one, unfinished in zip(steps, self._many(steps), strict=True) if unfinished]
 
-    def row_count(self) -> int:
-        return sum(map(_number, self._in_each_shard("HGET", "counters", "rows")))
-
-    def oldest_claims(self, limit: int) -> list[Claim]:
-        each = min(PAGE, limit // SHARDS + 8)
-        found = self._in_each_shard("ZRANGEBYLEX", "claims-by-time", "-", "+", "LIMIT", 0, each)
-        # Past the end of a full page, that shard may have older claims than the others gave.
-        sure = min([members[-1] for members in found if len(members) == each], default=b"\xff")
-        members = islice(takewhile(sure.__ge__, heapq.merge(*found)), limit)
-        return [claim_in(member[member.find(0, TIME_BYTES) + 1 :]) for member in members]
-
-    def forget(self, claims: Sequence[Claim]) -> None:
-        texts = [(claim.text_id, (claim.time_ms,)) for claim in claims]
-        self._post_steps("forget", (), texts, [(c.post_id, (c.post_id, _member(c), len(c.companies))) for c in claims])
-
-    def sweep(self, now_ms: int) -> None:
-        self._one(*step("forget_tokens", [self._home("tokens")], base.TOKENS_KEPT, int(time.time() - base.TOKEN_TTL_S)))
-        while self._one(
-            *step("unrank", [self._keys.public("ranking"), self._keys.beside("ranking", "stale-at")], now_ms)
-        ):
+    def sweep(self, expired_ms: int, stale_ms: int) -> None:
+        keys = self._keys
+        self._one(
+            *step("forget_tokens", [self._home("tokens")], base.TOKENS_KEPT, expired_ms // 1000 - base.TOKEN_TTL_S)
+        )
+        while self._one(*step("unrank", [keys.public("ranking"), keys.beside("ranking", "stale-at")], stale_ms)):
             pass
 
     def beat(self, heartbeat: Heartbeat) -> None:
@@ -327,32 +249,10 @@ class RedisStore(Store):
 
     def write_notes(self, book: str, notes: Mapping[str, str], drop: Iterable[str] = ()) -> None:
         key = self._keys.public(f"notes:{book}")
-        commands: list[Command] = [("HSET", key, *chain(*some)) for some in _chunks(list(notes.items()), PAGE)]
-        commands += [("HDEL", key, *some) for some in _chunks(list(drop), PAGE)]
+        commands: list[Command] = [("HSET", key, *chain(*some)) for some in chunks(list(notes.items()), PAGE)]
+        commands += [("HDEL", key, *some) for some in chunks(list(drop), PAGE)]
         self._one(*step("run", [key], *listed(commands)))
 
     def swap_note(self, book: str, name: str, old: str | None, new: str) -> bool:
         key = self._keys.public(f"notes:{book}")
         return bool(self._one(*step("run_if", [key], name, 1, old or "", *listed([("HSET", key, name, new)]))))
-
-
-def _member(claim: Claim) -> bytes:
-    return key_of(claim.time_ms, claim.post_id) + _encode(claim)
-
-
-def _number(stored: bytes | str | None) -> int:
-    try:
-        return int(stored or 0)
-    except ValueError:
-        raise StoreDamaged("a count is not a number") from None
-
-
-def _chunks(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def _by_shard(items: Iterable[T], name_of: Callable[[T], str]) -> Iterator[tuple[int, Sequence[T]]]:
-    shards: dict[int, list[T]] = defaultdict(list)
-    for item in items:
-        shards[shard_of(name_of(item))].append(item)
-    return ((shard, some) for shard, own in shards.items() for some in _chunks(own, _POSTS_IN_A_STEP))

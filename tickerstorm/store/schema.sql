@@ -8,7 +8,7 @@ CREATE INDEX IF NOT EXISTS claims_by_time ON claims (time_ms);
 CREATE TABLE IF NOT EXISTS post_texts (
     id TEXT NOT NULL UNIQUE, time_ms INTEGER NOT NULL, expires REAL NOT NULL, value TEXT
 );
-CREATE INDEX IF NOT EXISTS post_texts_by_expiry ON post_texts (expires);
+CREATE INDEX IF NOT EXISTS post_texts_by_expiry ON post_texts (expires) WHERE expires < 9e999;
 CREATE TABLE IF NOT EXISTS heads (company TEXT PRIMARY KEY, head BLOB NOT NULL, latest BLOB);
 CREATE TABLE IF NOT EXISTS series (
     series TEXT, company TEXT, key BLOB, value BLOB NOT NULL, PRIMARY KEY (series, company, key)

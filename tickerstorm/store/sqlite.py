@@ -13,33 +13,27 @@ from typing import Any
 import msgspec
 
 from tickerstorm.state.records import (
-    FATES,
-    SCORED,
     Cell,
-    Claim,
-    ClaimRequest,
     Commit,
     Fence,
     JournalEntry,
-    KeptText,
     Span,
     Stream,
     Write,
 )
 from tickerstorm.store import base
-from tickerstorm.store.base import STREAM_CAPS, Counters, Store, claim_in, fence_in, journal_entry_in
+from tickerstorm.store.base import STREAM_CAPS, Store, fence_in, journal_entry_in
 from tickerstorm.store.format1 import SqliteFormat1
+from tickerstorm.store.interfaces import Counters
 from tickerstorm.store.sqlite_file import POLL_S, SqliteFile
+from tickerstorm.store.sqlite_posts import SqlitePosts, count, lookup
 from tickerstorm.times import HOUR_MS
-
-_MAX_VARIABLES = 900
-_SIZE = "size"
 
 _columns = attrgetter("series", "company", "key", "value")
 _encode = msgspec.json.Encoder().encode
 
 
-class SqliteStore(Store):
+class SqliteStore(SqlitePosts, Store):
     writes_per_commit = sys.maxsize
     """Readers do not wait for a writer."""
 
@@ -47,7 +41,6 @@ class SqliteStore(Store):
         self._file = SqliteFile(path)
         self._select, self._transaction = self._file.select, self._file.transaction
         self.address = self._file.address
-        self._holds_deleted_text = False
 
     def close(self) -> None:
         self._file.close()
@@ -79,70 +72,24 @@ class SqliteStore(Store):
     def observed(self, first_hour: int) -> list[int]:
         return [hour for (hour,) in self._select("SELECT hour FROM hours WHERE hour >= ? ORDER BY hour", first_hour)]
 
-    def claim(
-        self, requests: Sequence[ClaimRequest], texts: Sequence[KeptText], counted: bool = True
-    ) -> dict[str, str]:
-        now = time.time()
-        with self._transaction(write=True) as db:
-            known = _lookup(
-                db, "SELECT id, version FROM claims WHERE id", [request.claim.post_id for request in requests]
-            )
-            new = [request for request in requests if request.claim.post_id not in known]
-            db.executemany(
-                "INSERT INTO claims VALUES (?, ?, ?, ?)",
-                [(claim.post_id, claim.time_ms, version, _encode(claim)) for claim, version in new],
-            )
-            db.executemany(
-                "INSERT INTO post_texts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-                "time_ms = max(time_ms, excluded.time_ms), "
-                f"expires = CASE WHEN value IS NULL THEN {now + base.DELETED_TTL_S} ELSE expires END",
-                [(text.text_id, text.time_ms, now + text.ttl_s, text.value or None) for text in texts],
-            )
-            rows = sum([len(claim.companies) for claim, _ in new])
-            _count(db, {_SIZE: {"rows": rows}, FATES: {SCORED: len(new)} if new and counted else {}})
-        return known
-
-    def texts(self, text_ids: Sequence[str]) -> dict[str, bytes]:
-        query = (
-            f"SELECT id, CAST(value AS BLOB) FROM post_texts WHERE value NOT NULL AND expires > {time.time()} AND id"
-        )
-        with self._transaction() as db:
-            return _lookup(db, query, text_ids)
-
-    def keep_texts(self, text_ids: Sequence[str]) -> None:
-        with self._transaction(write=True) as db:
-            query = (
-                f"UPDATE post_texts SET time_ms = time_ms + {base.KEPT_MS} WHERE time_ms < {base.KEPT_MS} AND id = ?"
-            )
-            db.executemany(query, zip(text_ids))
-
-    def delete_texts(self, text_ids: Sequence[str]) -> None:
-        now = time.time()
-        with self._transaction(write=True) as db:
-            kept = _lookup(db, "SELECT id, 1 FROM post_texts WHERE id", text_ids)
-            seen = kept | _lookup(db, "SELECT id, 1 FROM claims WHERE id", text_ids)
-            marks = [(id, now + (base.DELETED_TTL_S if id in seen else base.DELETED_UNSEEN_TTL_S)) for id in text_ids]
-            db.executemany("INSERT OR REPLACE INTO post_texts VALUES (?, 0, ?, NULL)", marks)
-        self._holds_deleted_text |= bool(kept)
-
     def once(self, token: str, counters: Counters, messages: Sequence[tuple[Stream, bytes]] = ()) -> bool:
         with self._transaction(write=True) as db:
             used = db.execute("INSERT OR IGNORE INTO used_tokens (token, used) VALUES (?, ?)", (token, time.time()))
             if not used.rowcount:
                 return False
-            _count(db, counters)
+            count(db, counters)
             _append(db, messages)
         return True
 
     def has_used(self, token: str) -> bool:
         return bool(self._select("SELECT 1 FROM used_tokens WHERE token = ?", token))
 
-    def counters(self, book: str) -> dict[str, int]:
-        return dict(self._select("SELECT name, CAST(n AS INTEGER) FROM counters WHERE book = ?", book))
+    def counters(self, group: str) -> dict[str, int]:
+        return dict(self._select("SELECT name, CAST(n AS INTEGER) FROM counters WHERE book = ?", group))
 
-    def drop_counters(self, book: str, names: Collection[str]) -> None:
+    def drop_counters(self, group: str, names: Collection[str]) -> None:
         with self._transaction(write=True) as db:
-            db.executemany("DELETE FROM counters WHERE book = ? AND name = ?", [(book, name) for name in names])
+            db.executemany("DELETE FROM counters WHERE book = ? AND name = ?", [(group, name) for name in names])
 
     def fences(self, shards: Collection[int], epoch: str) -> dict[int, Fence]:
         with self._file.connection() as db:
@@ -181,14 +128,19 @@ class SqliteStore(Store):
 
     def company_records(self, companies: Sequence[str]) -> dict[str, bytes]:
         with self._transaction() as db:
-            return _lookup(db, "SELECT company, head FROM heads WHERE company", companies)
+            return lookup(db, "SELECT company, head FROM heads WHERE company", companies)
 
     def companies(self) -> list[str]:
         return [company for (company,) in self._select("SELECT company FROM heads ORDER BY company")]
 
-    def _latest(self) -> list[bytes]:
-        self.header()
-        return [data for (data,) in self._select("SELECT latest FROM heads WHERE latest NOT NULL")]
+    def _latest(self, companies: Sequence[str] | None) -> Iterable[bytes]:
+        # Format 1 had them in another table. A later one is left as it is, since a subscriber reads only these.
+        if self.header_fields().get("format") != "2":
+            self.header()
+        query = "SELECT company, latest FROM heads WHERE latest NOT NULL"
+        with self._transaction() as db:
+            found = dict(db.execute(query)) if companies is None else lookup(db, f"{query} AND company", companies)
+        return found.values()
 
     def pages(self, spans: Sequence[Span], limit: int, reverse: bool = False) -> list[list[Cell]]:
         query = (
@@ -206,29 +158,13 @@ class SqliteStore(Store):
         with self._transaction(write=True) as db:
             _drop(db, spans)
 
-    def row_count(self) -> int:
-        return self.counters(_SIZE).get("rows", 0)
-
-    def oldest_claims(self, limit: int) -> list[Claim]:
-        found = self._select("SELECT claim FROM claims ORDER BY time_ms, id LIMIT ?", limit)
-        return [claim_in(data) for (data,) in found]
-
-    def forget(self, claims: Sequence[Claim]) -> None:
+    def sweep(self, expired_ms: int, stale_ms: int) -> None:
         with self._transaction(write=True) as db:
-            gone = [c for c in claims if db.execute("DELETE FROM claims WHERE id = ?", (c.post_id,)).rowcount]
-            texts = [(claim.text_id, claim.time_ms) for claim in claims]
-            db.executemany("DELETE FROM post_texts WHERE id = ? AND time_ms <= ? AND value NOT NULL", texts)
-            _count(db, {_SIZE: {"rows": -sum([len(claim.companies) for claim in gone])}})
-
-    def sweep(self, now_ms: int) -> None:
-        with self._transaction(write=True) as db:
-            db.execute("DELETE FROM post_texts WHERE expires <= ?", (time.time(),))
             db.execute(
                 "DELETE FROM used_tokens WHERE n <= (SELECT max(n) FROM used_tokens) - ? AND used < ?",
-                (base.TOKENS_KEPT, time.time() - base.TOKEN_TTL_S),
+                (base.TOKENS_KEPT, expired_ms / 1000 - base.TOKEN_TTL_S),
             )
-        # The write-ahead log has a deleted text until it is emptied.
-        self._holds_deleted_text = self._holds_deleted_text and not self._file.empty_log()
+        self._sweep_texts(expired_ms / 1000)
 
     def read(self, stream: Stream, after: str, limit: int) -> list[tuple[str, bytes]] | None:
         query = "SELECT CAST(n AS TEXT), data FROM messages WHERE stream = ? AND n >= ? ORDER BY n LIMIT ?"
@@ -270,11 +206,6 @@ def _set(db: sqlite3.Connection, **fields: object) -> None:
     db.executemany("INSERT OR REPLACE INTO header VALUES (?, ?)", fields.items())
 
 
-def _count(db: sqlite3.Connection, counters: Counters) -> None:
-    added = [(book, name, n) for book, counts in counters.items() for name, n in counts.items()]
-    db.executemany("INSERT INTO counters VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET n = n + excluded.n", added)
-
-
 def _fences(db: sqlite3.Connection, shards: Collection[int]) -> dict[int, Fence]:
     found = dict(db.execute("SELECT shard, fence FROM fences"))
     return {shard: fence_in(found[shard]) if shard in found else Fence() for shard in shards}
@@ -286,15 +217,6 @@ def _put(db: sqlite3.Connection, writes: Sequence[Write]) -> None:
 
 def _drop(db: sqlite3.Connection, spans: Sequence[Span]) -> None:
     db.executemany("DELETE FROM series WHERE series = ? AND company = ? AND key >= ? AND key < ?", spans)
-
-
-def _lookup(db: sqlite3.Connection, query: str, keys: Sequence[str]) -> dict[str, Any]:
-    """Runs a query for two columns, which ends on the name of the column that is to be among `keys`."""
-    found: dict[str, Any] = {}
-    for start in range(0, len(keys), _MAX_VARIABLES):
-        chunk = keys[start : start + _MAX_VARIABLES]
-        found.update(db.execute(f"{query} IN ({','.join('?' * len(chunk))})", chunk))
-    return found
 
 
 def _append(db: sqlite3.Connection, messages: Iterable[tuple[Any, bytes]]) -> None:
