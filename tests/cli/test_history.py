@@ -1,8 +1,13 @@
+import csv
 import io
 import json
 
 import pandas as pd
 import pytest
+
+from stand_ins.market import post
+from tickerstorm.settings import AlertRule
+from tickerstorm.state.rows import Details
 
 RULE = 'alerts=[{"name": "upbeat", "figure": "score", "above": 0.3, "min_evidence": 3}]'
 
@@ -49,3 +54,39 @@ def test_an_export_reads_the_same_from_csv_and_parquet(stored, tmp_path, what):
 def test_an_exported_author_cannot_be_a_formula(stored, posts):
     exported = stored("export", "mentions").stdout
     assert ",'=HYPERLINK(1)," in exported and len(exported.splitlines()) == len(posts) + 1
+
+
+def table_of(result):
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_a_period_that_ends_at_midnight_does_not_gain_the_day_that_then_begins(open_market, cli):
+    market = open_market()
+    market.feed([post(hour=hour) for hour in (1, 25)])
+    period = "--interval", "day", "--until", "2026-03-03T00:00", "--store", market.settings.store
+    for command in (("history", "AAPL", "--csv"), ("history", "AAPL", "--csv", "--by-source"), ("export", "bars")):
+        assert [line["mentions"] for line in table_of(cli(*command, *period))] == ["1"]
+
+
+def test_exports_say_what_counts_and_give_no_score_where_nothing_does(open_market, cli):
+    market = open_market()
+    market.feed([post(1, event="merger", impact=0.9), post(2, hour=24, kind="advert", impact=0.0), post(hour=48)])
+
+    def ask(*words):
+        return table_of(cli(*words, "--interval", "day", "--store", market.settings.store))
+
+    for bars in (ask("history", "AAPL", "--csv"), ask("export", "bars")):
+        assert [bar["score"] for bar in bars] == ["1.0", "", "1.0"]
+    mentions = [(one["event"], one["impact"], one["counts"]) for one in ask("export", "mentions")]
+    assert mentions[:2] == [("merger", "0.9", "True"), ("", "0.0", "False")]
+    (signal,) = ask("export", "signals")
+    assert (signal["evidence"], signal["thin"]) == ("1.0", "True")
+
+
+def test_an_alert_is_printed_with_its_sign_headline_and_link(open_market, cli):
+    market = open_market(alerts=(AlertRule("grave", "impact", above=0.5),))
+    item = {"network": "news", "impact": 0.9, "url": "https://example.com/a", "event": "recall", "details": Details()}
+    market.feed([post(-2, text="Apple recalls \x1b[2Ja laptop\nIts battery swells.", **item)])
+    first, headline, link = cli("alerts", "--store", market.settings.store).stdout.splitlines()[:3]
+    assert first.endswith("AAPL  grave  negative  recall") and link == "  https://example.com/a"
+    assert headline.startswith("  Apple recalls") and headline.endswith("a laptop") and "\x1b" not in headline

@@ -6,7 +6,7 @@ import click
 
 from tickerstorm.cli.options import json_flag, period_options, with_settings
 from tickerstorm.cli.output import console, minute, print_json, table
-from tickerstorm.queries import topics as topic_queries
+from tickerstorm.queries import events as event_queries
 from tickerstorm.queries.lookup import company_id, stored_period
 from tickerstorm.settings import Settings
 from tickerstorm.store import open_store
@@ -34,7 +34,7 @@ def events(
     """List the events of one company or all, the newest first."""
     with open_store(settings) as store:
         company = company and company_id(store, settings, company)
-        every = topic_queries.events(store, settings, company, *stored_period(store, since, until))
+        every = event_queries.events(store, settings, company, *stored_period(store, since, until))
     found = [event for event in every if event.mentions >= min_mentions][: limit or (None if as_json else 20)]
     if not found:
         log.info("There are no events%s in that period.", f" for {company}" if company else "")

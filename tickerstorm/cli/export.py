@@ -17,7 +17,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.figures import Place, figures_in
 from tickerstorm.queries import history, past_figures, stored_rows
 from tickerstorm.queries.alerts import alerts_between
-from tickerstorm.queries.lookup import stored_period
+from tickerstorm.queries.lookup import period_in
 from tickerstorm.settings import Settings
 from tickerstorm.signals.ranking import reader_now
 from tickerstorm.state.records import Header
@@ -27,32 +27,39 @@ from tickerstorm.times import from_ms, to_ms
 
 log = logging.getLogger(__name__)
 
-_TEXT, _REAL, _COUNT, _TIME = "string", "float64", "int64", "time"
+_TEXT, _REAL, _COUNT, _TIME, _FLAG = "string", "float64", "int64", "time", "bool"
 
 
 def _figure_columns(place: Place) -> dict[str, str]:
     return {figure.name: _REAL if figure.digits else _COUNT for figure in figures_in(place)}
 
 
-def _with_mode_after(columns: dict[str, str], last_released: str) -> dict[str, str]:
-    """New columns go at the end, so that a program which reads them by position keeps working."""
-    released = list(columns)[: list(columns).index(last_released) + 1]
-    return {name: columns[name] for name in released} | {"mode": _TEXT} | columns
+def _in_order(columns: dict[str, str], first: str) -> dict[str, str]:
+    return {name: columns[name] for name in first.split()} | columns
 
 
+# New columns go at the end, so that a program which reads them by position keeps working.
 COLUMNS = {
-    "bars": _with_mode_after({"company": _TEXT, "start": _TIME} | _figure_columns("bar"), "weight"),
+    "bars": _in_order(
+        {"company": _TEXT, "start": _TIME, "mode": _TEXT} | _figure_columns("bar"),
+        "company start score mentions positive neutral negative weight mode",
+    ),
     "mentions": {"company": _TEXT, "created_at": _TIME}
     | dict.fromkeys(("post_id", "author", "original_id", "network", "via", "label", "event"), _TEXT)
     | dict.fromkeys(("sentiment", "retweet", "follower", "score", "weight"), _REAL)
-    | dict.fromkeys(("mode", "kind", "story"), _TEXT),
+    | dict.fromkeys(("mode", "kind", "story"), _TEXT)
+    | {"impact": _REAL, "counts": _FLAG},
     "alerts": {"company": _TEXT, "at": _TIME}
     | dict.fromkeys(("id", "rule", "figure", "reason", "event", "topics", "posts"), _TEXT)
     | dict.fromkeys(("value", "threshold", "score", "change", "z", "buzz", "evidence"), _REAL)
-    | dict.fromkeys(("mode", "story"), _TEXT),
-    "signals": {"company": _TEXT, "at": _TIME}
-    | _figure_columns("signal")
-    | {"provisional": "bool", "scorer": _TEXT, "mode": _TEXT},
+    | dict.fromkeys(("mode", "story", "sign"), _TEXT)
+    | {"impact": _REAL, "url": _TEXT},
+    "signals": _in_order(
+        {"company": _TEXT, "at": _TIME, "provisional": _FLAG, "scorer": _TEXT, "mode": _TEXT}
+        | _figure_columns("signal")
+        | {"thin": _FLAG},
+        "company at score change z buzz positive neutral negative provisional scorer mode",
+    ),
 }
 
 _Record = tuple[object, dict[str, object]]
@@ -94,7 +101,7 @@ def export(
         raise TickerstormError("Bars are by minute, hour or day: only `export signals` can go by session.")
     with open_store(settings) as store:
         header, columns = store.header(), COLUMNS[what]
-        records = _records(store, header, what, interval, *stored_period(store, since, until)) if header else ()
+        records = _records(store, header, what, interval, *period_in(header, since, until)) if header else ()
         table = ([own[name] if name in own else getattr(record, name) for name in columns] for record, own in records)
         if output is None:
             write_csv(sys.stdout, list(columns), table)
@@ -105,7 +112,7 @@ def export(
 def _records(store: Store, header: Header, what: str, interval: Any, since_ms: int, until_ms: int) -> Iterator[_Record]:
     if what == "bars":
         for bar in history.bars(store, None, interval, since_ms, until_ms):
-            yield bar, {"mode": header.mode}
+            yield bar, {"score": bar.score if bar.weight else None, "mode": header.mode}
     elif what == "mentions":
         for company, row in stored_rows.between(store, None, since_ms, until_ms):
             weight = row.weight / FULL_WEIGHT

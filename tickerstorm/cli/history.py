@@ -6,14 +6,13 @@ from collections.abc import Sequence
 from itertools import islice
 
 import click
-from msgspec.structs import astuple
 
 from tickerstorm.cli.options import json_flag, period_options, with_settings
 from tickerstorm.cli.output import console, minute, print_json, signed, table, write_csv
-from tickerstorm.cli.stories import spread_of, told
+from tickerstorm.cli.stories import SIGN_COLOURS, print_headline, spread_of
 from tickerstorm.figures import figures_in
 from tickerstorm.queries.alerts import alerts_between
-from tickerstorm.queries.history import SPAN_MS, Interval, SourceFigures, bars, by_source
+from tickerstorm.queries.history import SPAN_MS, Interval, SourceFigures, bars, by_source, csv_row
 from tickerstorm.queries.lookup import company_id, stored_period
 from tickerstorm.queries.stories import stories_of
 from tickerstorm.records import Bar
@@ -71,7 +70,7 @@ def _print(
     if as_json:
         print_json(found)
     elif as_csv:
-        write_csv(sys.stdout, record.__struct_fields__, map(astuple, found))
+        write_csv(sys.stdout, record.__struct_fields__, map(csv_row, found))
     elif found:
         consumers = any(one.consumer_mentions for one in found)
         figures = [figure for figure in figures_in("bar") if consumers or not figure.name.startswith("consumer")]
@@ -113,11 +112,17 @@ def alerts(
     out = console()
     for alert, story in zip(found, leading, strict=True):
         made_up = " (made up)" if alert.mode == "demo" else ""
-        out.print(printable(f"{minute(alert.at)}  {alert.company or 'source'}  {alert.rule}{made_up}"), style="bold")
-        out.print(printable(f"  {alert.reason}"))
+        sign = alert.sign or (story.sign if story else None)
+        facts = minute(alert.at), alert.company or "source", alert.rule + made_up, sign, alert.event
+        out.print(printable("  ".join(filter(None, facts))), style=f"bold {SIGN_COLOURS[sign]}")
         if story:
-            out.print(printable(f"  Story ({spread_of(story)}): {told(story)}"))
-        details = {"Event": alert.event, "Topics": ", ".join(alert.topics), "Posts": " ".join(alert.posts)}
+            print_headline(out, story)
+        out.print(printable(f"  {alert.reason}"), style="dim" if story else None)
+        details = {
+            "From": story and spread_of(story),
+            "Topics": ", ".join(alert.topics),
+            "Posts": " ".join(alert.posts),
+        }
         for label, detail in details.items():
             if detail:
                 out.print(printable(f"  {label}: {detail}"), style="dim")

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import Alert
 from tickerstorm.settings import AlertRule
-from tickerstorm.signals.alerts import SERIES, Kept
+from tickerstorm.signals.alerts import SERIES
 from tickerstorm.state.records import decoded
 from tickerstorm.store import Store
-
-kept_alert = msgspec.json.Decoder(Kept)
+from tickerstorm.store.alert_texts import kept_alert
 
 
 def alerts_between(store: Store, company: str | None, since_ms: int, until_ms: int) -> Iterator[Alert]:

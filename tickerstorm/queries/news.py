@@ -1,24 +1,48 @@
-"""The stories of all companies, a page at a time."""
+"""The stories of all companies, a page at a time. The index ranks them, and only a page's rows and texts are read."""
 
-from typing import Literal, Protocol
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple
 
+import msgspec
+import numpy as np
 from msgspec import Struct
-from msgspec.structs import asdict
 
+from tickerstorm.choices import Mutes
 from tickerstorm.errors import TickerstormError
-from tickerstorm.queries.stories import Story, weightiest
+from tickerstorm.index.reading import Records, picked, records_of, rows_at
+from tickerstorm.index.segments import IMPACT_UNIT, code, short_code
+from tickerstorm.queries.posts import NO_SUCH_PLACE
+from tickerstorm.queries.search import Search
+from tickerstorm.queries.stored_rows import texts_of
+from tickerstorm.queries.stories import Story, told
 from tickerstorm.records import Label, Network
+from tickerstorm.signals.events import SAME_HAPPENING, same_happening
+from tickerstorm.signals.stories import summarise
+from tickerstorm.signals.timeline import MEMORY_MS
+from tickerstorm.state.rows import Row
 from tickerstorm.store import Store
 from tickerstorm.times import DAY_MS, LAST_DAY
 
 Sort = Literal["newest", "impact"]
 
+MAX_ROWS_OF_A_STORY = 24
+"""A larger story is counted whole, but its text, sentiment and outlets are from this many of its leading posts."""
 
-class Mutes(Protocol):
-    def covers(self, network: Network, author: str | None, url: str | None, text: str | None) -> bool: ...
+MAX_STORIES_PASSED_OVER = 400
+"""A page ends early once this many stories that the index named have turned out not to match, or to be muted."""
+
+_PAGE = 5000
+_FIRST_STRETCH_MS = 3 * DAY_MS
+_STRETCH_GROWTH = 16
+
+_Place = tuple[int, ...]
+"""A story's place in the list, which is in falling order of these."""
 
 
 class NewsQuery(Struct, frozen=True, kw_only=True):
+    """`source` and `search` choose posts, so a story is told by its posts that match. The rest choose stories."""
+
     companies: tuple[str, ...] = ()
     """Ids. With none, every company."""
     since_ms: int = 0
@@ -29,6 +53,7 @@ class NewsQuery(Struct, frozen=True, kw_only=True):
     source: Network | None = None
     search: str | None = None
     sort: Sort = "newest"
+    """`newest` goes by a story's first post. `impact` goes by that, then by outlets' items, then by posts."""
     limit: int = 50
     cursor: str | None = None
     mutes: Mutes | None = None
@@ -45,22 +70,174 @@ class NewsPage(Struct, frozen=True):
     """The cursor of the following page. A page can be short, or empty, and still have one."""
 
 
+class _Candidate(NamedTuple):
+    place: _Place
+    records: Records
+    """In the order of time."""
+
+
 def news(store: Store, query: NewsQuery) -> NewsPage:
-    if query.cursor and not query.cursor.isdecimal():
-        raise TickerstormError("That is not a place in this list: start again from its first page.")
-    found = [
-        NewsStory(**asdict(story), company=update.company, name=update.name)
-        for update in store.latest()
-        if not query.companies or update.company in query.companies
-        for story in weightiest(store, update.company, query.since_ms, query.until_ms, 100_000)
-        if (not query.events or story.event in query.events)
-        and query.sign in (None, story.sign)
-        and query.source in (None, story.network)
-        and (story.impact or 0) >= query.min_impact
-        and all(word in (story.text or "").casefold() for word in (query.search or "").casefold().split())
-        and not (query.mutes and query.mutes.covers(story.network, story.author, story.url, story.text))
+    header = store.header()
+    if header is None:
+        return NewsPage([], None)
+    search = Search(query.search) if query.search else None
+    since_ms = max(query.since_ms, header.rows_from_ms or 0)
+    candidates = _candidates(store, query, search, since_ms, min(query.until_ms, header.clock_ms))
+    companies: dict[int, str] = {}
+    found: list[tuple[_Place, NewsStory]] = []
+    passed_over, place = 0, None
+    while len(found) < query.limit and passed_over < MAX_STORIES_PASSED_OVER:
+        some = list(islice(candidates, max(query.limit - len(found), passed_over)))
+        if not some:
+            return NewsPage(_named(store, found), None)
+        companies = companies or {code(company): company for company in query.companies or store.companies()}
+        matching = _matching(store, query, search, companies, some)
+        found, passed_over, place = found + matching, passed_over + len(some) - len(matching), some[-1].place
+    if len(found) > query.limit:
+        found, place = found[: query.limit], found[query.limit - 1][0]
+    elif next(candidates, None) is None:
+        place = None
+    return NewsPage(_named(store, found), (place and "_".join(map(str, place))) or None)
+
+
+def first_stories(store: Store, query: NewsQuery, most: int | None) -> list[NewsStory]:
+    """Up to `most` stories, or all, through as many pages as that takes."""
+    found: list[NewsStory] = []
+    while most is None or len(found) < most:
+        page = news(store, msgspec.structs.replace(query, limit=min(most - len(found), _PAGE) if most else _PAGE))
+        found += page.stories
+        if not page.next:
+            break
+        query = msgspec.structs.replace(query, cursor=page.next)
+    return found
+
+
+def _place_in(query: NewsQuery) -> _Place | None:
+    if not query.cursor:
+        return None
+    parts = query.cursor.split("_")
+    if len(parts) != {"newest": 3, "impact": 6}[query.sort] or not all(p.isdecimal() and len(p) < 16 for p in parts):
+        raise TickerstormError(NO_SUCH_PLACE)
+    return tuple(map(int, parts))
+
+
+def _candidates(
+    store: Store, query: NewsQuery, search: Search | None, since_ms: int, newest_ms: int
+) -> Iterator[_Candidate]:
+    """The stories that may match, in order. The newest are looked for in the last few days first."""
+    after = _place_in(query)
+    stretch_ms = _FIRST_STRETCH_MS if query.sort == "newest" and not search else LAST_DAY * DAY_MS
+    while True:
+        from_ms = max(since_ms, (after[0] if after else newest_ms) - stretch_ms)
+        records = records_of(store, query.companies, from_ms, query.until_ms, search.words if search else ())
+        wanted = records["is_news"]
+        if query.source:
+            wanted = wanted & (records["network"] == short_code(query.source))
+        for candidate in _ranked(picked(records, wanted), query, after):
+            # A story that seems to begin this early may have begun before the stretch.
+            if from_ms > since_ms and candidate.place[0] < from_ms + MEMORY_MS:
+                break
+            after = candidate.place
+            yield candidate
+        if from_ms == since_ms:
+            return
+        stretch_ms *= _STRETCH_GROWTH
+
+
+def _ranked(records: Records, query: NewsQuery, after: _Place | None) -> Iterator[_Candidate]:
+    if not len(records):
+        return
+    stories = records["company"].astype(np.uint64) << np.uint64(32) | records["story"]
+    order = np.lexsort((records["time_ms"], stories))
+    records, stories = picked(records, order), stories[order]
+    # The same text after more than a day of silence is another story.
+    starts = np.flatnonzero(np.r_[True, (stories[1:] != stories[:-1]) | (np.diff(records["time_ms"]) > MEMORY_MS)])
+    ends = np.r_[starts[1:], len(records)]
+    impact = np.maximum.reduceat(records["impact"], starts)
+    places = [records[field][starts] for field in ("time_ms", "company", "story")]
+    if query.sort == "impact":
+        places = [impact, np.add.reduceat(records["is_outlet"], starts, dtype=np.int64), ends - starts, *places]
+
+    wanted = impact >= round(query.min_impact * IMPACT_UNIT)
+    if query.sign:
+        wanted &= np.logical_or.reduceat(records["label"] == short_code(query.sign), starts)
+    if query.events:
+        kinds = _events(query)
+        codes = [short_code(name) for name in (*kinds, *SAME_HAPPENING) if same_happening(name) in kinds]
+        wanted &= np.logical_or.reduceat(np.isin(records["event"], codes), starts)
+    if after:
+        is_later = np.zeros(len(starts), bool)
+        for column, value in zip(places[::-1], after[::-1], strict=True):
+            is_later = (column < value) | ((column == value) & is_later)
+        wanted &= is_later
+
+    left, size = np.flatnonzero(wanted), query.limit + 1
+    while len(left):
+        # Sorting them all would take longer than the rest of a page.
+        leading, top = places[0][left], min(size, len(left))
+        is_next = leading >= np.partition(leading, -top)[-top]
+        chosen, left, size = left[is_next], left[~is_next], 8 * size
+        for n in chosen[np.lexsort([column[chosen] for column in places[::-1]])[::-1]]:
+            yield _Candidate(tuple([int(column[n]) for column in places]), records[starts[n] : ends[n]])
+
+
+def _events(query: NewsQuery) -> set[str | None]:
+    return set(map(same_happening, query.events))
+
+
+def _matching(
+    store: Store, query: NewsQuery, search: Search | None, companies: dict[int, str], some: Sequence[_Candidate]
+) -> list[tuple[_Place, NewsStory]]:
+    """Those of the candidates that match by their rows and texts. They are yet to be named."""
+    places = [
+        [(companies.get(company, ""), time_ms, key) for company, time_ms, key in _leading(candidate.records)]
+        for candidate in some
     ]
-    found.sort(key=lambda one: ((one.impact or 0) * (query.sort == "impact"), one.first_at, one.id), reverse=True)
-    start = int(query.cursor or 0)
-    end = start + query.limit
-    return NewsPage(found[start:end], str(end) if end < len(found) else None)
+    rows = rows_at(store, [place for own in places for place in own])
+    mutes = query.mutes
+    texts = texts_of(store, rows.values()) if search or (mutes and mutes.has_phrases) else {}
+
+    def passes(row: Row) -> bool:
+        text = texts.get(row.text_id)
+        return (
+            query.source in (None, row.network)
+            and (not search or search.finds(text, row.author))
+            and not (mutes and mutes.covers(row.network, row.author, row.url, text))
+        )
+
+    matching, tellings = [], []
+    for candidate, own in zip(some, places, strict=True):
+        if not (passing := [rows[place] for place in own if place in rows and passes(rows[place])]):
+            continue
+        summary = summarise(passing)
+        if len(own) < len(candidate.records):
+            posts = len(candidate.records) - len(own) + len(passing)
+            authors = min(posts, len(np.unique(candidate.records["author"])))
+            summary = msgspec.structs.replace(summary, posts=posts, authors=authors)
+        if (
+            query.sign in (None, summary.sign)
+            and (not query.events or same_happening(summary.event) in _events(query))
+            and (summary.impact or 0) >= query.min_impact
+        ):
+            matching.append((candidate.place, own[0][0]))
+            tellings.append((summary, passing))
+    return [
+        (place, NewsStory(**msgspec.structs.asdict(story), company=company, name=company))
+        for (place, company), story in zip(matching, told(store, tellings), strict=True)
+    ]
+
+
+def _leading(records: Records) -> list[tuple[int, int, int]]:
+    """The company, time and key of a story's first, last and gravest post, and of those likeliest to tell it."""
+    if len(records) > MAX_ROWS_OF_A_STORY:
+        ranked = np.lexsort((-records["impact"].astype(int), ~records["is_outlet"]))
+        always = [0, len(records) - 1, records["impact"].argmax()]
+        records = records[np.unique([*always, *ranked[: MAX_ROWS_OF_A_STORY - len(always)]])]
+    return list(zip(*[records[field].tolist() for field in ("company", "time_ms", "key")], strict=True))
+
+
+def _named(store: Store, found: Sequence[tuple[_Place, NewsStory]]) -> list[NewsStory]:
+    """A company has the name that its writer gave it."""
+    updates = store.latest(list({story.company for _, story in found})) if found else []
+    names = {update.company: update.name for update in updates}
+    return [msgspec.structs.replace(story, name=names.get(story.company, story.company)) for _, story in found]

@@ -1,7 +1,7 @@
 """Reads rows back from a store."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import msgspec
@@ -9,8 +9,9 @@ import msgspec
 from tickerstorm.signals.rows import SERIES, row_in
 from tickerstorm.state.keys import key_of
 from tickerstorm.state.reader import CellReader
-from tickerstorm.state.records import Span, decoded
+from tickerstorm.state.records import Span, decoded, text_in
 from tickerstorm.state.rows import Row
+from tickerstorm.store import Store
 
 _ROWS_AT_A_TIME = 1000
 
@@ -34,3 +35,8 @@ def between(store: CellReader, company: str | None, since_ms: int, until_ms: int
     """The rows of one company or all, each with its company, in the order of time. Both ends are included."""
     for cell in store.scan(SERIES, company, since_ms, until_ms):
         yield cell.company, row_in(cell)
+
+
+def texts_of(store: Store, some: Iterable[Row]) -> dict[str, str]:
+    """By `text_id`, those that have neither expired nor been deleted."""
+    return {text_id: text_in(data) for text_id, data in store.texts(list({row.text_id for row in some})).items()}

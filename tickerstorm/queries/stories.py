@@ -1,12 +1,14 @@
 """A company's weightiest stories, and the one behind an update or an alert."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from heapq import nlargest
+from itertools import chain
+from operator import attrgetter
 
 from msgspec import Struct
 
-from tickerstorm.queries import posts, stored_rows
-from tickerstorm.queries.alerts import kept_alert
+from tickerstorm.queries import stored_rows
 from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import OUTLETS, Alert, Label, Network, Update
 from tickerstorm.settings import Settings
@@ -15,25 +17,31 @@ from tickerstorm.signals.company_record import company_record_in
 from tickerstorm.signals.stories import Summary
 from tickerstorm.state.keys import just_after, key_of
 from tickerstorm.state.records import Span, decoded
-from tickerstorm.state.rows import FULL_WEIGHT
+from tickerstorm.state.rows import FULL_WEIGHT, Row
 from tickerstorm.store import Store
+from tickerstorm.store.alert_texts import kept_alert
 from tickerstorm.times import HOUR_MS, from_ms, to_ms
 
 _ROWS_FOR_A_MOVER = 400
 """A score leans on its newest posts, so these tell what leads it."""
 
+_SPARE_ROWS = 4
+
+Telling = tuple[Summary, Sequence[Row]]
+"""A story, with some rows that can stand in for the one whose text has gone."""
+
 
 class Story(Struct, frozen=True, kw_only=True):
-    """A text with its near-copies, shares and retweets, within some period."""
+    """One happening, or one text with its copies, within some period."""
 
     id: str
     text: str | None
-    """That of its first post, or else its last. It is null once both have expired or been deleted."""
+    """That of its most telling post whose text has neither expired nor been deleted, if it has one."""
     post_id: str
     author: str | None
     network: Network
     url: str | None
-    """With the three before it, of the first post."""
+    """With the three before it, of the post whose text is shown."""
     posts: int
     authors: int
     first_at: datetime
@@ -65,8 +73,8 @@ def weightiest(
 ) -> list[Story]:
     """With `most_rows`, only that many of the period's newest posts are read."""
     span = stored_rows.span_of(company, since_ms, until_ms)
-    found = stored_rows.newest(store, span, most_rows) if store.header() else ()
-    return list(filter(None, _told(store, stories.weightiest(found, offset + limit)[offset:])))
+    found = list(stored_rows.newest(store, span, most_rows)) if store.header() else []
+    return told(store, _with_rows(stories.weightiest(found, offset + limit)[offset:], found))
 
 
 def story_of(store: Store, subject: Update | Alert) -> Story | None:
@@ -79,14 +87,13 @@ def stories_of(store: Store, subjects: Sequence[Update | Alert]) -> list[Story |
     keys = [key_of(to_ms(alert.at), alert.id) for alert in fired]
     spans = [Span(alerts.SERIES, str(a.company), key, just_after(key)) for a, key in zip(fired, keys, strict=True)]
     kept = [decoded(kept_alert, cell.value) for page in store.pages(spans, 1) for cell in page]
-    summaries = {one.alert.id: one.story for one in kept}
-    leading = _leading(store, [one for one in subjects if isinstance(one, Update)])
-    return _told(
-        store, [summaries.get(one.id) if isinstance(one, Alert) else leading.get(one.company) for one in subjects]
-    )
+    tellings: dict[str, Telling] = {one.alert.id: (one.story, [one.story.first]) for one in kept if one.story}
+    tellings |= _leading(store, [one for one in subjects if isinstance(one, Update)])
+    found = dict(zip(tellings, told(store, list(tellings.values())), strict=True))
+    return [found.get(one.id if isinstance(one, Alert) else one.company) for one in subjects]
 
 
-def _leading(store: Store, updates: Sequence[Update]) -> dict[str, Summary | None]:
+def _leading(store: Store, updates: Sequence[Update]) -> dict[str, Telling]:
     if not updates or not store.header():
         return {}
     settings = writer_settings(store) or Settings()
@@ -99,37 +106,53 @@ def _leading(store: Store, updates: Sequence[Update]) -> dict[str, Summary | Non
     found = {}
     for update, page in zip(updates, store.pages(spans, _ROWS_FOR_A_MOVER, reverse=True), strict=True):
         move = update.change or update.score
-        found[update.company] = stories.leading(
-            list(map(rows.row_in, page)), (move > 0) - (move < 0), settings.half_life_s
-        )
+        recent = list(map(rows.row_in, page))
+        if leading := stories.leading(recent, (move > 0) - (move < 0), settings.half_life_s):
+            (found[update.company],) = _with_rows([leading], recent)
     return found
 
 
-def _told(store: Store, summaries: Sequence[Summary | None]) -> list[Story | None]:
-    def text_ids(one: Summary) -> Iterable[str]:
-        return one.first.text_id, one.last_text_id
+def _with_rows(summaries: Sequence[Summary], every: Iterable[Row]) -> list[Telling]:
+    own: dict[str, list[Row]] = {summary.first.story: [] for summary in summaries}
+    for row in every:
+        if row.story in own and row.is_news:
+            own[row.story].append(row)
+    return [(summary, own[summary.first.story]) for summary in summaries]
 
-    texts = posts.texts(store, [text_id for one in summaries if one for text_id in text_ids(one)])
-    return [
-        Story(
-            id=one.first.story,
-            text=next((texts[text_id].text for text_id in text_ids(one) if text_id in texts), None),
-            post_id=one.first.post_id,
-            author=one.first.author,
-            network=one.first.network,
-            url=posts.url_of(one.first),
-            posts=one.posts,
-            authors=one.authors,
-            first_at=from_ms(one.first.time_ms),
-            last_at=from_ms(one.last_ms),
-            sentiment=one.sentiment,
-            weight=round(one.weight / FULL_WEIGHT, 2),
-            event=one.first.event,
-            sign=one.first.label,
-            impact=one.first.impact,
-            outlets=(one.first.author,) if one.first.author and one.first.network in OUTLETS else (),
-        )
-        if one
-        else None
-        for one in summaries
+
+def told(store: Store, tellings: Sequence[Telling]) -> list[Story]:
+    texts = stored_rows.texts_of(store, [summary.shown for summary, _ in tellings])
+    # Texts expire oldest first, so the last post is the likeliest to have one.
+    spares = [
+        []
+        if summary.shown.text_id in texts
+        else [*nlargest(_SPARE_ROWS, own, key=rows.telling), max(own, key=attrgetter("time_ms"))]
+        for summary, own in tellings
     ]
+    if any(spares):
+        texts |= stored_rows.texts_of(store, chain(*spares))
+    return [
+        _story(summary, next((row for row in spare if row.text_id in texts), summary.shown), texts)
+        for (summary, _), spare in zip(tellings, spares, strict=True)
+    ]
+
+
+def _story(summary: Summary, shown: Row, texts: Mapping[str, str]) -> Story:
+    return Story(
+        id=summary.first.story,
+        text=texts.get(shown.text_id),
+        post_id=shown.post_id,
+        author=shown.author,
+        network=shown.network,
+        url=rows.url_of(shown),
+        posts=summary.posts,
+        authors=summary.authors,
+        first_at=from_ms(summary.first.time_ms),
+        last_at=from_ms(summary.last_ms),
+        sentiment=summary.sentiment,
+        weight=round(summary.weight / FULL_WEIGHT, 2),
+        event=summary.event,
+        sign=summary.sign,
+        impact=summary.impact,
+        outlets=summary.outlets,
+    )

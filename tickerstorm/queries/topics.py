@@ -1,20 +1,21 @@
-"""Why a company is moving: the questions about topics, related terms and events. Both ends of a period are included."""
+"""Why a company is moving: the questions about topics and related terms. Both ends of a period are included."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from tickerstorm.companies import Registry, load_registry
+from tickerstorm.choices import Desk
+from tickerstorm.companies import Registry
 from tickerstorm.errors import TickerstormError
-from tickerstorm.queries import events as event_queries
-from tickerstorm.queries import posts as kept_posts
 from tickerstorm.queries import terms as term_queries
+from tickerstorm.queries.events import events as events
 from tickerstorm.queries.lookup import kept_since
-from tickerstorm.records import Event
+from tickerstorm.queries.posts import PostPage
+from tickerstorm.queries.term_posts import posts_behind
 from tickerstorm.settings import Settings
 from tickerstorm.signals import topics as topic_signals
-from tickerstorm.signals.company_record import NEVER_MS
 from tickerstorm.signals.tfidf import Ranked
+from tickerstorm.state.records import text_in
 from tickerstorm.store import Store
 from tickerstorm.text.topics.terms import COMPANY, spelt
 from tickerstorm.text.topics.vocabulary import Vocabulary, load_vocabulary, suggest_synonyms
@@ -54,20 +55,66 @@ def topics(
     limit: int = 20,
 ) -> list[Topic]:
     """The terms that set a company and period apart, the leading one first. `company` is an id."""
-    vocabulary = Vocabulary() if raw else load_vocabulary(settings)
-    names = frozenset() if raw else topic_signals.own_names(load_registry(settings).get(company), company)
-    return _topics(
-        store, term_queries.about(store, vocabulary, company, names, _kept(store, since_ms, until_ms), limit, negative)
-    )
+    return _topics(store, _ranked_topics(store, settings, company, since_ms, until_ms, negative, raw, limit))
+
+
+def topic_posts(
+    store: Store,
+    settings: Settings,
+    company: str,
+    term: str,
+    since_ms: int,
+    until_ms: int,
+    negative: bool = False,
+    raw: bool = False,
+    after: str | None = None,
+    limit: int = 20,
+    listed: int = 20,
+) -> PostPage:
+    """The posts that one of a company's `topics` counts. `listed` was the limit of that list."""
+    ranked = _ranked_topics(store, settings, company, since_ms, until_ms, negative, raw, listed)
+    return posts_behind(store, ranked, term, company, after, limit)
 
 
 def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms: int, limit: int = 20) -> list[Topic]:
     """The terms and companies that go with a word, a phrase or a company. Empty if no post of the period has it."""
+    return _topics(store, _ranked_related(store, settings, word, since_ms, until_ms, limit))
+
+
+def related_posts(
+    store: Store,
+    settings: Settings,
+    word: str,
+    term: str,
+    since_ms: int,
+    until_ms: int,
+    after: str | None = None,
+    limit: int = 20,
+    listed: int = 20,
+    company: str | None = None,
+) -> PostPage:
+    """The same for a `related` term, whose posts may be of any company. See `posts_behind` for `company`."""
+    ranked = _ranked_related(store, settings, word, since_ms, until_ms, listed)
+    return posts_behind(store, ranked, term, company, after, limit)
+
+
+def _ranked_topics(
+    store: Store, settings: Settings, company: str, since_ms: int, until_ms: int, negative: bool, raw: bool, limit: int
+) -> list[Ranked]:
+    vocabulary = Vocabulary() if raw else load_vocabulary(settings)
+    names = frozenset() if raw else topic_signals.own_names(Desk(settings, store).registry().get(company), company)
+    return term_queries.about(store, vocabulary, company, names, _kept(store, since_ms, until_ms), limit, negative)
+
+
+def _ranked_related(
+    store: Store, settings: Settings, word: str, since_ms: int, until_ms: int, limit: int
+) -> list[Ranked]:
     word = word.strip()[:MAX_WORD_CHARS]
     term = spelt(word.lstrip("@$"))
     if not term:
         raise TickerstormError(f"{word[:60]!r} is not a word: give a word, a phrase of two words or a company.")
-    registry, vocabulary, period = load_registry(settings), load_vocabulary(settings), _kept(store, since_ms, until_ms)
+    registry, vocabulary = Desk(settings, store).registry(), load_vocabulary(settings)
+    period = _kept(store, since_ms, until_ms)
 
     def of_company(meanings: Sequence[str | None]) -> list[Ranked] | None:
         ids = [company for company in meanings if company]
@@ -88,18 +135,7 @@ def related(store: Store, settings: Settings, word: str, since_ms: int, until_ms
         ranked = of_company(ticker) if listed and "bare" in listed.tags else None
     if ranked is None:
         ranked = term_queries.along_with(store, vocabulary, term, period, limit + SPARE_TERMS)
-    return _topics(store, _companies_once(registry, ranked or of_company(ticker) or [])[:limit])
-
-
-def events(store: Store, settings: Settings, company: str | None, since_ms: int, until_ms: int) -> list[Event]:
-    """The events of one company or all that overlap a period, the newest first."""
-    header = store.header()
-    if header is None:
-        return []
-    kept_ms = kept_since(store).get("events", NEVER_MS)
-    return event_queries.between(
-        store, company, (since_ms, until_ms), kept_ms, load_registry(settings).name, header.mode
-    )
+    return _companies_once(registry, ranked or of_company(ticker) or [])[:limit]
 
 
 def synonyms(
@@ -127,7 +163,7 @@ def _topics(store: Store, ranked: Sequence[Ranked]) -> list[Topic]:
     newest = [
         sorted([(post.time_ms, post.post_id) for post, _ in one.posts])[: -SAMPLES_TRIED - 1 : -1] for one in ranked
     ]
-    texts = kept_posts.texts(store, [post_id for posts in newest for _, post_id in posts])
+    texts = store.texts(list({post_id for posts in newest for _, post_id in posts}))
     found = []
     for one, posts in zip(ranked, newest, strict=True):
         count = sum([weight for _, weight in one.posts])
@@ -141,7 +177,7 @@ def _topics(store: Store, ranked: Sequence[Ranked]) -> list[Topic]:
                 score=round(one.score, 4),
                 estimated=count != len(one.posts),
                 sample_id=post_id,
-                sample=texts[post_id].text if post_id in texts else None,
+                sample=text_in(texts[post_id]) if post_id in texts else None,
                 company=one.term[1:] if one.term[0] == COMPANY else None,
             )
         )
