@@ -1,4 +1,4 @@
-"""Prints the table in docs/benchmarks.md: `PUBLIC_DATA_DIR=... python -m benchmarks [PART...]`. It needs Linux."""
+"""Prints the further figures of docs/benchmarks.md: `PUBLIC_DATA_DIR=... python -m benchmarks [PART...]`. It needs Linux."""
 
 import subprocess
 import sys

@@ -1,31 +1,30 @@
-"""Stores with four weeks of history for 1,000 companies, filled by today's code and by the first release's.
+"""Stores with four weeks of history for 1,000 companies, filled by this checkout's code or by that of any commit.
 
-Filling one takes minutes, so they are kept in the folder that `BENCHMARK_CACHE` names, if it is set.
+Filling one takes minutes, so they are kept in the folder that `BENCHMARK_CACHE` names, if it is set. Delete
+`today.*` there after a change to what is stored.
 """
 
 import os
 import random
 import re
 import shutil
-import subprocess
 import sys
-import tarfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from io import BytesIO
 from itertools import accumulate, count
 from pathlib import Path
 
 import redis
 
 from benchmarks import inputs
+from benchmarks.cpu import cpu_s
 from tickerstorm.companies import load_registry
 from tickerstorm.settings import Settings
+from tools.install import CHECKOUT, run
 from tools.redis_server import RedisServer
 
-RELEASE = "fa6cb71"
 TODAY = "today"
 
 COMPANIES = 1000
@@ -63,8 +62,13 @@ def posts(number: int, start: datetime, span: timedelta) -> Iterator[inputs.Twee
         }
 
 
+def _name_of(code: str) -> str:
+    """What the cache calls it. A branch's name would come to mean other code."""
+    return code if code == TODAY else run("git", "rev-parse", "--short", f"{code}^{{commit}}", cwd=CHECKOUT).strip()
+
+
 class Aged:
-    """`code` is `TODAY` or `RELEASE`. Each store that this gives is a fresh copy, in the mode `replay`."""
+    """`code` is `TODAY` or a commit. Each store that this gives is a fresh copy, in the mode `replay`."""
 
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
@@ -77,34 +81,37 @@ class Aged:
         self.end = datetime.fromtimestamp(self.history.stat().st_mtime, UTC)
         """A time just after the history's last post."""
 
-    def release(self) -> Path:
-        """A checkout of the release, with a virtualenv of its own in `.venv`."""
-        folder = self._cache / RELEASE
+    def checkout(self, commit: str) -> Path:
+        """The files of a commit, with a virtualenv of its own in `.venv`."""
+        folder = self._cache / _name_of(commit)
         if not (folder / ".venv/bin/tickerstorm").exists():
-            archive = subprocess.run(["git", "archive", RELEASE], capture_output=True, check=True).stdout
-            with tarfile.open(fileobj=BytesIO(archive)) as files:
-                files.extractall(folder, filter="data")
-            subprocess.run([sys.executable, "-m", "venv", folder / ".venv"], check=True)
-            subprocess.run(
-                [".venv/bin/pip", "install", "-q", "-r", "requirements.txt", "-e", "."], cwd=folder, check=True
-            )
+            folder.mkdir(exist_ok=True)
+            run("git", "archive", "--output", archive := self._scratch / "commit.tar", commit, cwd=CHECKOUT)
+            run("tar", "-xf", archive, cwd=folder)
+            run(sys.executable, "-m", "venv", "--without-pip", folder / ".venv")
+            options = "--system-certs", "--compile-bytecode", "--python", ".venv", "-r", "requirements.txt", "-e", "."
+            run(sys.executable, "-m", "uv", "pip", "install", *options, cwd=folder)
         return folder
 
     def tickerstorm(self, code: str) -> list[str]:
-        return (
-            [sys.executable, "-m", "tickerstorm"] if code == TODAY else [str(self.release() / ".venv/bin/tickerstorm")]
-        )
+        if code == TODAY:
+            return [sys.executable, "-m", "tickerstorm"]
+        return [str(self.checkout(code) / ".venv/bin/tickerstorm")]
+
+    def replay_cpu_s(self, code: str, path: Path, url: str, *settings: str) -> float:
+        """The CPU time of a whole replay with `words` in one process."""
+        flags = ["--model", "words", "--jobs", "1", "--json", "--store", url, *(f"--set={one}" for one in settings)]
+        return cpu_s(*self.tickerstorm(code), "replay", path, *flags)
 
     def _fill(self, code: str, url: str) -> None:
-        # The retention of a live run, which the release gave a replay too.
-        command = [*self.tickerstorm(code), "replay", str(self.history), "--model", "words", "--jobs", "1"]
-        subprocess.run([*command, "--store", url, "--set", "minute_retention_days=3"], capture_output=True, check=True)
+        # A replay keeps every minute's bar unless it is told otherwise, and a live store does not.
+        self.replay_cpu_s(code, self.history, url, "minute_retention_days=3")
 
     def dump(self, code: str) -> Path:
         """Redis's dump.rdb of the aged store."""
-        dump = self._cache / f"{code}.rdb"
+        dump = self._cache / f"{_name_of(code)}.rdb"
         if not dump.exists():
-            with RedisServer(folder := self._scratch / f"filling-{code}", "--appendonly", "no") as server:
+            with RedisServer(folder := self._scratch / f"filling-{dump.stem}", "--appendonly", "no") as server:
                 self._fill(code, server.url)
                 redis.Redis.from_url(server.url, socket_timeout=None).save()
             shutil.move(folder / "dump.rdb", dump)
@@ -120,7 +127,7 @@ class Aged:
 
     @contextmanager
     def sqlite(self, code: str) -> Iterator[str]:
-        kept, copy = self._cache / f"{code}.db", self._scratch / f"copy-{next(self._copies)}.db"
+        kept, copy = self._cache / f"{_name_of(code)}.db", self._scratch / f"copy-{next(self._copies)}.db"
         if not kept.exists():
             self._fill(code, f"sqlite:///{copy}")
             shutil.move(copy, kept)

@@ -43,13 +43,11 @@ class Played(NamedTuple):
     latencies_ms: list[float]
 
     @property
-    def rate(self) -> str:
-        return f"{self.posts / self.seconds:,.0f} posts/s"
+    def per_s(self) -> float:
+        return self.posts / self.seconds
 
-    @property
-    def latency(self) -> str:
-        cuts = statistics.quantiles(self.latencies_ms, n=100)
-        return f"median {cuts[49]:,.0f} ms, 99th percentile {cuts[98]:,.0f} ms, at {self.rate}"
+    def latency_ms(self, percentile: int) -> float:
+        return statistics.quantiles(self.latencies_ms, n=100)[percentile - 1]
 
 
 class PacedPipe:
@@ -80,12 +78,12 @@ class PacedPipe:
         self._listener.stop()
         self._listener.join()
 
-    def play(self, posts: Iterator[Tweet], per_s: int, seconds: float) -> Played:
+    def play(self, posts: Iterator[Tweet], per_s: int, number: int) -> Played:
         """A post is timed from when it was due, so a topology that holds back is not flattered."""
         self._latencies_ms = []
         sent, began, encode = 0, time.monotonic(), msgspec.json.Encoder().encode_lines
-        while (elapsed_s := time.monotonic() - began) < seconds:
-            behind = math.ceil(elapsed_s * per_s) - sent
+        while sent < number:
+            behind = min(math.ceil((time.monotonic() - began) * per_s), number) - sent
             lines = []
             for post in islice(posts, min(behind, _MAX_AT_ONCE)):
                 at = self._clock + timedelta(milliseconds=sent * 1000 // per_s)

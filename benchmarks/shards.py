@@ -19,7 +19,7 @@ import msgspec
 import redis
 
 from benchmarks.aged import TODAY, Aged, posts
-from benchmarks.engine import redis_cpu_s
+from benchmarks.cpu import redis_cpu_s
 from tickerstorm.commit.access import StoreAccess
 from tickerstorm.commit.admission import admit
 from tickerstorm.commit.batch import ScoredBatch
