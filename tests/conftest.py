@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from stand_ins.market import Market
-from tests.skips import NO_PUBLIC_DATA, closing_line
+from tests.skips import NO_PUBLIC_DATA, SLOW, closing_line
 from tests.support import RedisServer, run_cli
 from tickerstorm.companies import Linker
 from tickerstorm.settings import Settings
@@ -19,10 +19,26 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Also run the tests that are marked slow.")
+
+
+def is_whole_run(config):
+    return config.args_source is not pytest.Config.ArgsSource.ARGS
+
+
+def pytest_collection_modifyitems(config, items):
+    """A run of all the tests leaves out the slow ones. Naming a file or a folder runs all of it."""
+    if is_whole_run(config) and not config.getoption("slow"):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip(reason=SLOW))
+
+
 def pytest_configure(config):
     """A run of all the tests first brings the programs that they need. Its parallel workers then find them."""
     programs.add_to_path()
-    if config.args_source is not pytest.Config.ArgsSource.ARGS and not hasattr(config, "workerinput"):
+    if is_whole_run(config) and not hasattr(config, "workerinput"):
         programs.bring()
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 NO_PUBLIC_DATA = "set PUBLIC_DATA_DIR to the folder of public data sets"
+SLOW = "slow: add --slow, or name its file"
 
 
 def closing_line(reasons):
@@ -18,4 +19,5 @@ def _need(reason):
     reason = reason.removeprefix("Skipped: ")
     if program := re.fullmatch(r"(\S+) is not installed", reason):
         return f"for lack of {program[1]}"
-    return "for lack of the public data" if reason == NO_PUBLIC_DATA else f"because {reason}"
+    known = {NO_PUBLIC_DATA: "for lack of the public data", SLOW: "marked slow"}
+    return known.get(reason, f"because {reason}")

@@ -26,7 +26,7 @@ from tools.rig import finished, open_rig
 from tools.snapshot import Snapshot
 from tools.subscriber import Subscriber
 
-pytestmark = pytest.mark.timeout(1200)
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 PASSWORD = "made-up-redis-password"
 
