@@ -4,7 +4,6 @@ import ast
 import gzip
 import json
 import os
-import re
 import subprocess
 import sys
 import tomllib
@@ -18,6 +17,7 @@ import pytest
 
 from tests.skips import NO_PUBLIC_DATA, SLOW, closing_line
 from tests.support import TICKERSTORM
+from tools.pin import name_of
 
 ROOT = Path(__file__).parent.parent
 
@@ -73,7 +73,8 @@ def test_an_installed_copy_replays_real_news_as_the_checkout_does(installed, pub
 
 def test_the_package_imports_none_of_the_tools_that_only_the_tests_have():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    for_tests = {re.split(r"[^\w-]", name)[0] for name in project["optional-dependencies"]["dev"]}
+    extras = project["optional-dependencies"]
+    for_tests = set(map(name_of, extras["dev"])) - set(map(name_of, extras["mcp"]))
     modules = {
         module
         for module, owners in packages_distributions().items()
