@@ -103,6 +103,15 @@ def test_delivery_goes_on_after_redis_has_lost_data(open_market, redis_server, h
     assert ids(hook) == ["1", "2"]
 
 
+def test_an_owed_alert_that_redis_loses_is_given_up_aloud(open_market, redis_server, hook, delivering, caplog):
+    store, hook.status = open_market(redis_server.url, mode="live").store, 503
+    with delivering(store), redis.from_url(redis_server.url) as client:
+        fire(store)
+        eventually(lambda: receiver_states(store)[0].problem)
+        client.flushall()
+        eventually(lambda: "owed to webhook are given up" in caplog.text)
+
+
 def test_a_message_that_left_while_the_store_was_away_is_not_sent_again(open_market, redis_server, hook, delivering):
     store, hook.delay_s = open_market(redis_server.url, mode="live").store, 60
     with delivering(store):

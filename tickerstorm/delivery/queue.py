@@ -92,11 +92,12 @@ class Queue:
                 raise TurnLost
 
     def owed(self, limit: int) -> Owed:
-        """The first alerts that are owed. The cursor may move on though there are none."""
+        """The first alerts that are owed. The cursor may move on though there are none. It needs the turn."""
         cursor, oldest = self.progress.cursor, datetime.now(UTC) - MAX_AGE
         found = self._store.read("alerts", cursor, _PAGE)
         if found is None:
-            return Owed([], [], self._cursor_at(self.progress.done_until))
+            self.mark(cursor=self._cursor_at(self.progress.done_until))
+            return self.owed(limit)
         alerts: list[Alert] = []
         too_old: list[Alert] = []
         for cursor, data in found:  # noqa: B007
@@ -117,6 +118,9 @@ class Queue:
         return swapped
 
     def _cursor_at(self, done_until: datetime) -> str:
+        """Finds the place again, after the store has lost the note or the message that it pointed to."""
+        if self.progress.problem:
+            log.warning("The store has lost data. Alerts in it that were owed to %s are given up.", self._receiver)
         found = self._store.newest("alerts", _MAX_LOOK_BACK)
         for cursor, data in found:
             if (alert := _alert_in(data)) and alert.seen_at and alert.seen_at <= done_until:

@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tickerstorm.delivery.message import Message
@@ -24,8 +25,8 @@ class Receiver(ABC):
     def __init__(self, name: str, address: str) -> None:
         self.name = name
         self._address = address
-        self.key = hashlib.sha256(address.encode()).hexdigest()[:8]
-        """Stands for the address in the store. It is too short to confirm a guess at a secret."""
+        self.key = _digest(address)
+        """Stands for the address in the store."""
 
     def prepare(self) -> Failure | None:
         """Loads what the first message would wait for, and says if the address cannot be used."""
@@ -37,3 +38,9 @@ class Receiver(ABC):
     @abstractmethod
     def send(self, message: Message, kind: str) -> Failure | None:
         """`kind` is `test` or `brief`."""
+
+
+@lru_cache
+def _digest(address: str) -> str:
+    """A slow one, since an address may hold a password that a person chose."""
+    return hashlib.pbkdf2_hmac("sha256", address.encode(errors="replace"), b"tickerstorm", 100_000, 8).hex()
