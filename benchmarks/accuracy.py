@@ -13,7 +13,7 @@ from typing import Any
 import click
 import msgspec
 
-from tests.text.cases import CASES, HARD_CASES, faults
+from benchmarks.cases import CASES, HARD_CASES, faults
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.settings import Settings

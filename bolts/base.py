@@ -8,7 +8,8 @@ from streamparse import Bolt, Tuple
 from bolts.epoch import EpochWriter
 from stormkit.task import Task
 from stormkit.wire import FIELDS, pack, unpack
-from tickerstorm.pipeline.steps import Steps, Tally, Work
+from tickerstorm.commit.batch import Tally
+from tickerstorm.pipeline.steps import Steps, Work
 from tickerstorm.sources.catalogue import mode_of
 from tickerstorm.store import open_store
 

@@ -5,28 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
 
-import msgspec
 from streamparse import Tuple
 
 from bolts.admitting import AdmittingBolt
 from bolts.steps import EMPTY
 from stormkit.wire import unpack
-from tickerstorm.pipeline.steps import Failure, Opinions, Reaches, Subjects, Work
-from tickerstorm.text.subject import Subject
-
-
-def _subjects(payload: str) -> Subjects:
-    """msgspec cannot decode a union of two structs unless both are tagged."""
-    results = unpack(payload, list[list[Any] | Failure])
-    return [result if isinstance(result, Failure) else msgspec.convert(result, Subject) for result in results]
-
+from tickerstorm.pipeline.steps import Reaches, Readings, Terms, Work
 
 PARTS: dict[str, Callable[[str], Any]] = {
-    "language": partial(unpack, kind=Work),
-    "sentiment": partial(unpack, kind=Opinions),
+    "relevance": partial(unpack, kind=Work),
+    "sentiment": partial(unpack, kind=Readings),
     "retweets": partial(unpack, kind=Reaches),
     "followers": partial(unpack, kind=Reaches),
-    "topics": _subjects,
+    "topics": partial(unpack, kind=Terms),
 }
 """How to read what each component sends, in the order that `Steps.combine` takes them."""
 

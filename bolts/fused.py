@@ -15,4 +15,5 @@ class FusedBolt(AdmittingBolt):
         super().warm_up()
 
     def handle(self, tuples: list[Tuple]) -> None:
+        self.steps.find_also(self.access.choices.get().added)
         self.deal(tuples, self.steps.process(unpack(tuples[0].values.payload, Batch)))

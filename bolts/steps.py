@@ -1,6 +1,6 @@
 """The bolts that each wrap one step."""
 
-from streamparse import Stream
+from streamparse import Stream, Tuple
 
 from bolts.base import StepBolt
 from stormkit.wire import FIELDS
@@ -17,11 +17,21 @@ class TickerBolt(StepBolt):
     step = Steps.tickers
     empty = Batch()
 
+    def handle(self, tuples: list[Tuple]) -> None:
+        self.steps.find_also(self.access.choices.get().added)
+        super().handle(tuples)
+
 
 class LanguageBolt(StepBolt):
     """Keeps the posts in the languages that are wanted."""
 
     step = Steps.language
+
+
+class RelevanceBolt(StepBolt):
+    """Decides which mentions count, and which posts may be news."""
+
+    step = Steps.relevance
     outputs = (Stream(FIELDS), Stream(FIELDS, name=EMPTY))
 
     def stream_for(self, result: Work) -> str | None:
@@ -47,6 +57,6 @@ class FollowerBolt(StepBolt):
 
 
 class TopicBolt(StepBolt):
-    """Finds each post's terms and events."""
+    """Finds each post's terms."""
 
     step = Steps.topics

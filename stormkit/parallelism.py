@@ -6,7 +6,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.state.keys import SHARDS
 
-STEP_BOLTS = ("tickers", "language", "sentiment", "retweets", "followers", "topics", "combine")
+STEP_BOLTS = ("tickers", "language", "relevance", "sentiment", "retweets", "followers", "topics", "combine")
 BOLTS = (*STEP_BOLTS, "publish")
 FUSED_BOLTS = ("fused", "publish")
 MAX_TASKS = 1000

@@ -1,9 +1,9 @@
 """Posts in, company scores out. `sparse submit` reads the settings as any tickerstorm command does.
 
-source - tickers - language -+- sentiment -+- combine - publish
-                             +- retweets  -+
-                             +- followers -+
-                             +- topics ----+
+source - tickers - language - relevance -+- sentiment -+- combine - publish
+                                         +- retweets  -+
+                                         +- followers -+
+                                         +- topics ----+
 
 With the setting `fuse_bolts`: source - fused - publish
 """
@@ -13,7 +13,16 @@ from streamparse import Grouping, Topology
 from bolts.combine import CombineBolt
 from bolts.fused import FusedBolt
 from bolts.publish import PublishBolt
-from bolts.steps import EMPTY, FollowerBolt, LanguageBolt, RetweetBolt, SentimentBolt, TickerBolt, TopicBolt
+from bolts.steps import (
+    EMPTY,
+    FollowerBolt,
+    LanguageBolt,
+    RelevanceBolt,
+    RetweetBolt,
+    SentimentBolt,
+    TickerBolt,
+    TopicBolt,
+)
 from spouts.posts import PostSpout
 from stormkit.submit import prepare
 
@@ -32,15 +41,16 @@ class CompanyScores(Topology):
     else:
         tickers = TickerBolt.spec(inputs=[source], par=tasks["tickers"])
         language = LanguageBolt.spec(inputs=[tickers], par=tasks["language"])
+        relevance = RelevanceBolt.spec(inputs=[language], par=tasks["relevance"])
 
-        sentiment = SentimentBolt.spec(inputs=[language], par=tasks["sentiment"])
-        retweets = RetweetBolt.spec(inputs=[language], par=tasks["retweets"])
-        followers = FollowerBolt.spec(inputs=[language], par=tasks["followers"])
-        topics = TopicBolt.spec(inputs=[language], par=tasks["topics"])
+        sentiment = SentimentBolt.spec(inputs=[relevance], par=tasks["sentiment"])
+        retweets = RetweetBolt.spec(inputs=[relevance], par=tasks["retweets"])
+        followers = FollowerBolt.spec(inputs=[relevance], par=tasks["followers"])
+        topics = TopicBolt.spec(inputs=[relevance], par=tasks["topics"])
 
         combine = CombineBolt.spec(
             inputs=dict.fromkeys(
-                [language, language[EMPTY], sentiment, retweets, followers, topics], Grouping.fields("attempt")
+                [relevance, relevance[EMPTY], sentiment, retweets, followers, topics], Grouping.fields("attempt")
             ),
             par=tasks["combine"],
         )

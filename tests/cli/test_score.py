@@ -58,3 +58,13 @@ def test_explain_shows_the_words_of_a_text_that_names_no_company(cli):
 def test_explain_shows_the_kind_and_what_follows_from_it_under_the_settings(cli, text, options, expected):
     shown = " ".join(cli("explain", "--model", "words", *options, text).stdout.split())
     assert [part for part in expected if part not in shown] == []
+
+
+def test_explain_shows_the_event_the_impact_and_whether_a_mention_counts(cli):
+    def shown(text):
+        return " ".join(cli("explain", "--model", "words", "--news", text).stdout.split())
+
+    news = shown("Nike plunges 14% after it cuts its forecast")
+    assert re.search(r"Event guidance, impact (0\.[7-9]\d|1\.00) .*This mention counts", news)
+    filler = shown("Birchwood Advisors LLC Sells 12,400 Shares of Abbott Laboratories $ABT")
+    assert "it is filler" in filler and "This mention does not count" in filler

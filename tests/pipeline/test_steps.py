@@ -29,7 +29,12 @@ def test_a_stream_scores_a_post_as_the_api_does_whatever_its_batch_mates(model):
 
 @pytest.mark.parametrize(
     ("step", "part", "method"),
-    [("tickers", "linker", "link"), ("language", "detector", "detect"), ("sentiment", "model", "about")],
+    [
+        ("tickers", "linker", "link"),
+        ("language", "detector", "detect"),
+        ("relevance", "relevance_reader", "_of_person"),
+        ("sentiment", "model", "about"),
+    ],
 )
 def test_a_post_that_makes_a_step_raise_is_set_aside_and_its_batch_mates_are_scored(monkeypatch, step, part, method):
     steps = Steps(Settings(model="words"))

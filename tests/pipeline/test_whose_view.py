@@ -32,8 +32,8 @@ def labels(steps, post):
     for opinion in (scored, *scored.mentions):
         assert all(post.text[word.at : word.at + len(word.word)] == word.word for word in opinion.words)
         assert sum(word.value for word in opinion.words) == pytest.approx(opinion.sentiment, abs=1e-3)
-    streamed = steps.sentiment(steps.language(steps.tickers(Batch([post]))))
-    assert [opinion.sentiment for opinions in streamed for opinion in opinions] == [
+    streamed = steps.sentiment(steps.relevance(steps.language(steps.tickers(Batch([post])))))
+    assert [reading.opinion.sentiment for readings in streamed for reading in readings] == [
         m.sentiment for m in scored.mentions
     ]
     return {mention.company: mention.label for mention in scored.mentions}

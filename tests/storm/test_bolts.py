@@ -28,7 +28,7 @@ class Task:
     def __init__(self, target, conf, folder):
         command = [sys.executable, "-m", "streamparse.run", target]
         self.process = subprocess.Popen(command, cwd=JAR, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        streams = {name: {"default": FIELDS} for name in ("source", "language", *BRANCHES)}
+        streams = {name: {"default": FIELDS} for name in ("source", "relevance", *BRANCHES)}
         streams["fused"] = {"default": (*FIELDS, "shard")}
         context = {"taskid": 1, "task->component": {"1": "task"}, "source->stream->fields": streams}
         self.send(pidDir=str(folder), conf=conf, context=context)
@@ -122,13 +122,14 @@ def store(redis_server):
 def parts():
     steps = Steps(Settings(model="words"))
     work = steps.language(steps.tickers(Batch([Post("1", "$AAPL beats estimates", datetime.now(UTC), "en")])))
-    return {"language": pack(work)} | {name: pack(getattr(steps, name)(work)) for name in BRANCHES}
+    work = steps.relevance(work)
+    return {"relevance": pack(work)} | {name: pack(getattr(steps, name)(work)) for name in BRANCHES}
 
 
 def test_a_join_that_never_completes_is_failed_and_forgotten(start, parts):
     combine = start("bolts.combine.CombineBolt")
-    assert combine.feed("language", ["try", "batch", "", parts["language"]]) == []
-    assert combine.feed("__system", [5], "__tick") == [("fail", "language"), ("ack", "__system")]
+    assert combine.feed("relevance", ["try", "batch", "", parts["relevance"]]) == []
+    assert combine.feed("__system", [5], "__tick") == [("fail", "relevance"), ("ack", "__system")]
     assert [combine.feed(name, ["try", "batch", "", parts[name]]) for name in BRANCHES] == [[]] * 4
 
 

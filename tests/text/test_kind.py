@@ -14,7 +14,7 @@ from tickerstorm.sources.demo_script import load_script, made_up_posts
 from tickerstorm.text.kind import KindClassifier
 from tickerstorm.text.kind.classifier import TABLE
 from tickerstorm.text.kind.features import MAX_CHARS, features
-from tickerstorm.text.subject import SubjectReader
+from tickerstorm.text.relevance import RelevanceReader
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
 DEAL = "Sony earbuds only $39.99 at Amazon, 60% off with coupon amzn.to/1a #ad"
@@ -105,7 +105,7 @@ def test_no_post_can_overflow_the_sum_of_a_tables_weights(path):
 
 @pytest.mark.parametrize("original_id", [None, "7"])
 def test_the_kind_is_there_without_topics_and_events_also_for_a_retweet(linker, original_id):
-    reader = SubjectReader(Settings(topics=False, events=False))
+    reader = RelevanceReader(Settings(topics=False, events=False))
     assert reader.read(Post("1", DEAL, NOW, original_id=original_id), "en", linker.link(DEAL)).kind == "advert"
 
 

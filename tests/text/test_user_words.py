@@ -3,7 +3,7 @@ import pytest
 from tickerstorm.companies import Linker
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
-from tickerstorm.text.model import load_model
+from tickerstorm.text.model import load_models
 from tickerstorm.text.user_words import read_user_words
 
 
@@ -17,16 +17,16 @@ def written(tmp_path, content):
 def test_a_users_words_overrule_any_model_for_the_company_that_they_are_about(tmp_path, name):
     settings = Settings(model=name, words_file=written(tmp_path, "zorbly,0.9\nmoon shot,-1\n"))
     text = "$AMD is Zorbly but $INTC is a moon shot"
-    model = load_model(settings)
+    model = load_models(settings).usual
     amd, intel = model.about(text, "en", Linker(settings).link(text))
     assert (amd.label, intel.label) == ("positive", "negative")
     assert "moon shot" in [word.word for word in intel.words]
     assert sum(word.value for word in intel.words) == pytest.approx(intel.sentiment)
-    assert model.version != load_model(Settings(model=name)).version
+    assert model.version != load_models(Settings(model=name)).usual.version
 
 
 def test_a_negation_turns_a_users_word_and_zero_silences_one(tmp_path):
-    model = load_model(Settings(model="words", words_file=written(tmp_path, "zorbly,0.9\ngreat,0\n")))
+    model = load_models(Settings(model="words", words_file=written(tmp_path, "zorbly,0.9\ngreat,0\n"))).usual
     assert model.overall("not zorbly", "en", []).label == "negative"
     assert model.overall("great", "en", []).sentiment == 0
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.text.cases import CASES, faults
+from benchmarks.cases import CASES, faults
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.records import Link
 from tickerstorm.settings import Settings
-from tickerstorm.text.model import load_model
+from tickerstorm.text.model import load_models
 from tickerstorm.text.words.model import TABLES
 
 WORDS = Settings(model="words")
@@ -18,12 +18,12 @@ PIECES = ["$AAPL", "$ba", "Nvidia", "not", "great", "awful", "🚀", ":(", "-3%"
 
 @pytest.fixture(scope="module")
 def model():
-    return load_model(WORDS)
+    return load_models(WORDS).usual
 
 
 @pytest.fixture(scope="module", params=["words", "vader"])
 def either_model(request):
-    return load_model(Settings(model=request.param))
+    return load_models(Settings(model=request.param)).usual
 
 
 def opinions(model, linker, text, lang="en"):
@@ -91,7 +91,7 @@ def test_a_company_at_the_end_of_a_long_post_is_scored_on_its_own_words(either_m
 
 def test_a_result_does_not_depend_on_what_was_read_before(model, linker):
     texts = [case["text"] for case in CASES]
-    fresh = load_model(WORDS)
+    fresh = load_models(WORDS).usual
     backwards = [opinions(fresh, linker, text) for text in reversed(texts)]
     assert [opinions(model, linker, text) for text in texts] == backwards[::-1]
 
@@ -99,7 +99,7 @@ def test_a_result_does_not_depend_on_what_was_read_before(model, linker):
 def test_vader_gives_the_librarys_own_result():
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    vader, library = load_model(Settings(model="vader")), SentimentIntensityAnalyzer()
+    vader, library = load_models(Settings(model="vader")).usual, SentimentIntensityAnalyzer()
     for text in [case["text"] for case in CASES]:
         assert vader.overall(text, "en", []).sentiment == library.polarity_scores(text)["compound"]
 
@@ -109,14 +109,14 @@ def test_model_dir_gives_other_tables_and_another_version(model, tmp_path):
     shutil.copy(TABLES["en"], tmp_path / "words" / "en.tsv")
     with (tmp_path / "words" / "en.tsv").open("a", encoding="utf-8") as table:
         table.write("zorbly\t4\t2\t-2\t1\n")
-    retrained = load_model(Settings(model="words", model_dir=str(tmp_path)))
+    retrained = load_models(Settings(model="words", model_dir=str(tmp_path))).usual
     assert retrained.overall("zorbly", "en", []).label == "positive"
     assert retrained.version != model.version
 
 
 def test_a_model_dir_without_tables_is_refused(tmp_path):
     with pytest.raises(TickerstormError, match=r"holds no en\.tsv"):
-        load_model(Settings(model="words", model_dir=str(tmp_path)))
+        load_models(Settings(model="words", model_dir=str(tmp_path)))
 
 
 def test_the_words_model_gets_nearly_all_cases_right():

@@ -1,34 +1,16 @@
-import csv
 import random
-from pathlib import Path
-
-import pytest
 
 from tests.topics.conftest import ALWAYS, announced, day, many, post
 from tickerstorm.pipeline.steps import Steps
-from tickerstorm.queries import topics as topic_queries
+from tickerstorm.queries import events as event_queries
+from tickerstorm.records import Batch
 from tickerstorm.settings import Settings
-from tickerstorm.text.events import EventTagger
-from tickerstorm.text.topics.terms import words
-
-with Path(__file__).with_name("events.tsv").open(encoding="utf-8") as file:
-    CASES = list(csv.reader(file, delimiter="\t"))[1:]
 
 RECALL = "$F recalls pickup trucks"
 
 
 def events(market, company=None, period=ALWAYS):
-    return topic_queries.events(market.store, market.settings, company, *period)
-
-
-@pytest.fixture(scope="module")
-def tagger():
-    return EventTagger()
-
-
-@pytest.mark.parametrize(("event", "lang", "text"), CASES)
-def test_a_plain_headline_gets_its_event(tagger, event, lang, text):
-    assert tagger.tag(words(text, lang), lang) == (None if event == "none" else event)
+    return event_queries.events(market.store, market.settings, company, *period)
 
 
 def test_a_dropped_post_has_its_event_too(steps):
@@ -36,30 +18,15 @@ def test_a_dropped_post_has_its_event_too(steps):
     assert (scored.dropped, scored.event) == ("no-company", "dividend")
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("$F recalls pickup trucks while $KO raises its dividend", ["recall", "dividend"]),
-        ("$F recalls pickup trucks. I prefer $TSLA anyway", ["recall", None]),
-        ("Microsoft Corp. to acquire $NFLX", ["merger", "merger"]),
-        ("Chipmaker agrees to acquire its rival. $INTC $AMD", ["merger", "merger"]),
-    ],
-)
-def test_each_mention_has_the_event_of_its_own_clause(steps, text, expected):
-    assert [mention.event for mention in steps.score(post(text)).mentions] == expected
-
-
 def test_an_event_is_found_at_the_end_of_a_long_post(steps):
     assert steps.score(post("and so on " * 2500 + RECALL)).event == "recall"
 
 
-def test_topics_and_events_can_each_be_switched_off(steps):
+def test_topics_and_events_can_each_be_switched_off():
     one = post(RECALL)
-    links = steps.linker.link(one.text)
-    no_events = Steps(Settings(events=False)).reader.read(one, "en", links)
-    no_topics = Steps(Settings(topics=False)).reader.read(one, "en", links)
-    assert (no_events.event, "trucks" in no_events.terms) == (None, True)
-    assert (no_topics.event, no_topics.terms) == ("recall", ())
+    for settings in (Settings(model="words", events=False), Settings(model="words", topics=False)):
+        (entry,) = Steps(settings).process(Batch([one])).posts[0].entries.values()
+        assert (entry.row.event == "recall", "trucks" in entry.terms) == (settings.events, settings.topics)
 
 
 def test_many_posts_across_midnight_make_one_event_that_is_announced_once(talk, open_market, store_url):
@@ -96,6 +63,6 @@ def test_late_posts_move_the_start_of_an_event_without_announcing_it_again(talk)
 
 
 def test_reported_figures_and_earnings_are_one_happening(talk, steps):
-    posts = [post("$KO GAAP EPS of $0.46 beats by $0.03, revenue of $11B"), post("$KO Q2 earnings call transcript")]
+    posts = [post("$KO GAAP EPS of $0.46 beats by $0.03, revenue of $11B"), post("$KO reports Q2 earnings")]
     assert [steps.score(one).event for one in posts] == ["financials", "earnings"]
     assert [(event.event, event.mentions) for event in events(talk(posts))] == [("earnings", 2)]

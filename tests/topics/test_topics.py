@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tests.topics.conftest import ALWAYS, counts, day, many, post, rare_word
+from tickerstorm.queries import events as event_queries
 from tickerstorm.queries import topics as topic_queries
 from tickerstorm.settings import AlertRule, Settings
 from tickerstorm.signals import samples
@@ -12,7 +13,7 @@ SAMPLES = samples.HOURLY.name, samples.DAILY.name
 
 
 def happened(market):
-    return topic_queries.events(market.store, market.settings, None, *ALWAYS)
+    return event_queries.events(market.store, market.settings, None, *ALWAYS)
 
 
 def related(market, word, period=ALWAYS):

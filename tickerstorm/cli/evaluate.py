@@ -11,7 +11,7 @@ from tickerstorm.settings import Settings
 from tickerstorm.text import evaluation
 from tickerstorm.text.examples import read_examples
 from tickerstorm.text.language import LanguageDetector
-from tickerstorm.text.model import load_model
+from tickerstorm.text.model import load_models
 
 
 @click.command()
@@ -24,7 +24,7 @@ def evaluate(settings: Settings, file: Path, as_json: bool) -> None:
     To label each company in a text, add a company column, or write "targets": {"$AMD": "positive"} in JSON Lines.
     """
     examples = read_examples(file)
-    result = evaluation.evaluate(examples, load_model(settings), Linker(settings), LanguageDetector(settings))
+    result = evaluation.evaluate(examples, load_models(settings).usual, Linker(settings), LanguageDetector(settings))
     if as_json:
         print_json(result)
         return

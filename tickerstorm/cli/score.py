@@ -8,13 +8,14 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 import click
+from msgspec.structs import replace
 from rich.text import Text
 
 from tickerstorm.cli.options import SCORING, json_flag, with_settings
 from tickerstorm.cli.output import console, print_json, signed, table
 from tickerstorm.companies import load_registry
 from tickerstorm.pipeline.steps import Steps
-from tickerstorm.records import Kind, Mention, ScoredPost, Word
+from tickerstorm.records import DECISIVE_IMPACT, NEWS, NEWS_IMPACT, OPINION_IMPACT, Kind, Mention, ScoredPost, Word
 from tickerstorm.settings import Settings
 from tickerstorm.sources.files import FileSource
 from tickerstorm.sources.formats import plain_post
@@ -53,14 +54,15 @@ def score(settings: Settings, files: Sequence[str]) -> None:
 @click.argument("text", nargs=-1, required=True)
 @click.option("--followers", type=click.IntRange(min=0), metavar="N", help="The author's followers.")
 @click.option("--retweets", type=click.IntRange(min=0), metavar="N", help="How often the post was retweeted.")
+@click.option("--news", is_flag=True, help="Read it as an outlet's headline, and not as a person's post.")
 @json_flag
 def explain(
-    settings: Settings, text: Sequence[str], followers: int | None, retweets: int | None, as_json: bool
+    settings: Settings, text: Sequence[str], followers: int | None, retweets: int | None, news: bool, as_json: bool
 ) -> None:
     """Show how a text is scored, word by word. Put it in single quotes, or the shell takes $AAPL for a variable."""
     given = sys.stdin.read().strip() if text == ("-",) else " ".join(text)
     post = plain_post({"text": given, "followers": followers, "retweets": retweets}, datetime.now(UTC))
-    scored = Steps(settings).score(post)
+    scored = Steps(settings).score(replace(post, network=NEWS) if news else post)
     if as_json:
         print_json(scored)
         return
@@ -74,6 +76,7 @@ def explain(
     for mention in scored.mentions:
         name = printable(f"{load_registry(settings).name(mention.company)} ({mention.company})")
         out.print(Text.assemble("\n", (name, "bold"), f", by {mention.via}: {mention.label}"))
+        out.print(_worth(mention))
         _print_words(post.text, mention.words)
         out.print(_sum(mention, settings))
 
@@ -86,9 +89,20 @@ def _effect(scored: ScoredPost, settings: Settings) -> str:
         return f"Dropped ({scored.dropped}): it names no listed company. Try `tickerstorm companies NAME`."
     setting = f"{scored.kind}_weight"
     weight = getattr(settings, setting)
+    if weight and not any(mention.counts for mention in scored.mentions):
+        return "It does not count: it is filler or a list, or it names its companies only in passing."
     counts = "counts in full" if weight == 1 else "counts in part" if weight else "does not count"
     effect = f"It {counts} in score, z, buzz, alerts and topics ({setting} = {weight:g})."
     return f"{effect} It counts in consumer_score." if scored.kind == "consumer" else effect
+
+
+def _worth(mention: Mention) -> str:
+    landmarks = {"filler": 0.0, "opinion": OPINION_IMPACT, "news": NEWS_IMPACT, "decisive news": DECISIVE_IMPACT}
+    nearest = min(landmarks, key=lambda name: abs(landmarks[name] - mention.impact))
+    counts = "counts" if mention.counts else "does not count"
+    return (
+        f"Event {mention.event or 'none'}, impact {mention.impact:.2f} (nearest to {nearest}). This mention {counts}."
+    )
 
 
 def _print_words(text: str, words: Sequence[Word]) -> None:

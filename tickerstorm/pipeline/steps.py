@@ -1,9 +1,9 @@
 """The steps, each over a batch, in the order that both engines run them.
 
-    tickers - language -+- sentiment -+- combine
-                        +- retweets  -+
-                        +- followers -+
-                        +- topics ----+
+    tickers - language - relevance -+- sentiment -+- combine
+                                    +- retweets  -+
+                                    +- followers -+
+                                    +- topics ----+
 
 A step works post by post, so no result depends on batch-mates, and a post that makes it raise becomes a dead letter.
 """
@@ -15,19 +15,21 @@ from functools import cached_property
 from typing import Any, Self, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from tickerstorm.commit.batch import DEAD_LETTER, ScoredBatch, StorablePost, Tally
 from tickerstorm.companies import Linker
+from tickerstorm.companies.loading import Added
 from tickerstorm.pipeline.rows import prepared
-from tickerstorm.records import FILINGS, NEWS, Batch, DeadLetter, Link, Mention, Opinion, Post, ScoredPost
-from tickerstorm.scoring.combine import mention
+from tickerstorm.records import OUTLETS, Batch, DeadLetter, Link, Mention, Post, ScoredPost
+from tickerstorm.scoring.combine import score_parts
 from tickerstorm.scoring.reach import follower_reach, retweet_reach
 from tickerstorm.settings import Settings
 from tickerstorm.text.language import LanguageDetector
-from tickerstorm.text.model import SentimentModel, load_model
-from tickerstorm.text.quotes import author_view, author_views
-from tickerstorm.text.subject import Subject, SubjectReader
+from tickerstorm.text.reading import Reader, Reading
+from tickerstorm.text.relevance import MAX_COMPANIES, Relevance, RelevanceReader
+from tickerstorm.text.sentiment_model import SentimentModel
+from tickerstorm.text.topics.terms import terms, words
+from tickerstorm.text.topics.vocabulary import load_vocabulary
 from tickerstorm.times import HOUR_MS, to_ms
 
 log = logging.getLogger(__name__)
@@ -46,11 +48,12 @@ class Failure(Struct, frozen=True, tag=True):
 
 
 class Linked(Struct, frozen=True, gc=False, array_like=True):
-    """A post with its companies, and with its language once that step has run."""
+    """A post with its companies, and with its language and relevance once those steps have run."""
 
     post: Post
     links: list[Link]
     lang: str = ""
+    relevance: Relevance = Relevance()
 
 
 class Work(Struct):
@@ -61,9 +64,9 @@ class Work(Struct):
 
 
 # What each branch gives, in the order of the batch's posts.
-Opinions = list[list[Opinion] | Failure]
+Readings = list[list[Reading] | Failure]
 Reaches = list[float | Failure]
-Subjects = list[Subject | Failure]
+Terms = list[tuple[str, ...] | Failure]
 
 
 class Steps:
@@ -71,26 +74,40 @@ class Steps:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self._added: Added = ()
+
+    def find_also(self, added: Added) -> None:
+        """From the next batch on, also links the companies that the user has added to the store."""
+        if added != self._added:
+            self._added = added
+            self.__dict__.pop("linker", None)
 
     @cached_property
     def linker(self) -> Linker:
-        return Linker(self.settings)
+        return Linker(self.settings, self._added)
 
     @cached_property
     def detector(self) -> LanguageDetector:
         return LanguageDetector(self.settings)
 
     @cached_property
-    def model(self) -> SentimentModel:
-        return load_model(self.settings)
+    def relevance_reader(self) -> RelevanceReader:
+        # Only alerts use the user's noise words and synonyms, but a fault in those is best reported at the start.
+        if self.settings.topics:
+            load_vocabulary(self.settings)
+        return RelevanceReader(self.settings)
 
     @cached_property
-    def reader(self) -> SubjectReader:
-        return SubjectReader(self.settings)
+    def reader(self) -> Reader:
+        return Reader(self.settings)
+
+    @property
+    def model(self) -> SentimentModel:
+        return self.reader.models.usual
 
     def loaded(self) -> Self:
         """Loads every step now, so that a wrong setting is not taken for a bad post."""
-        _ = self.linker, self.detector, self.model, self.reader
+        _ = self.linker, self.detector, self.relevance_reader, self.reader
         return self
 
     def tickers(self, batch: Batch) -> Work:
@@ -118,18 +135,26 @@ class Steps:
 
         def check(linked: Linked) -> Linked | None:
             lang = detect(linked.post.text, linked.post.lang)
-            wanted = lang in languages or linked.post.network == FILINGS
+            wanted = lang in languages or linked.post.is_notice
             return Linked(linked.post, linked.links, lang) if wanted else None
 
         posts = [linked.post for linked in work.posts]
         return Work(_kept(posts, _each("language", check, work.posts), work.tally, "language"), work.tally)
 
-    def sentiment(self, work: Work) -> Opinions:
+    def relevance(self, work: Work) -> Work:
+        """Decides what counts and what may be news, so that the branches do no more than a post is worth."""
+        read = self.relevance_reader.read
+
+        def judge(linked: Linked) -> Linked:
+            return Linked(linked.post, linked.links, linked.lang, read(linked.post, linked.lang, linked.links))
+
+        posts = [linked.post for linked in work.posts]
+        return Work(_kept(posts, _each("relevance", judge, work.posts), work.tally), work.tally)
+
+    def sentiment(self, work: Work) -> Readings:
         """What each post says of each of its companies."""
-        model = self.model
-        return _each(
-            "sentiment", lambda linked: author_views(model, linked.post, linked.lang, linked.links), work.posts
-        )
+        about = self.reader.about
+        return _each("sentiment", lambda each: about(each.post, each.lang, each.links, each.relevance), work.posts)
 
     def retweets(self, work: Work) -> Reaches:
         return _each("retweets", lambda linked: retweet_reach(linked.post.retweets), work.posts)
@@ -137,37 +162,38 @@ class Steps:
     def followers(self, work: Work) -> Reaches:
         return _each("followers", lambda linked: self._follower_reach(linked.post), work.posts)
 
-    def topics(self, work: Work) -> Subjects:
-        """Each post's terms and events."""
-        return _each("topics", lambda linked: self._subject(linked.post, linked.lang, linked.links), work.posts)
+    def topics(self, work: Work) -> Terms:
+        return _each("topics", self._terms, work.posts)
 
     def combine(
-        self, work: Work, opinions: Opinions, retweets: Reaches, followers: Reaches, subjects: Subjects
+        self, work: Work, readings: Readings, retweets: Reaches, followers: Reaches, topics: Terms
     ) -> ScoredBatch:
         """Joins the branches into rows."""
-        parts = zip(work.posts, opinions, retweets, followers, subjects, strict=True)
-        scored = _each("combine", self._scored, parts)
+        parts = zip(work.posts, readings, retweets, followers, topics, strict=True)
+        scored = _each("combine", self._storable, parts)
         return ScoredBatch(_kept([linked.post for linked in work.posts], scored, work.tally), work.tally)
 
     def process(self, batch: Batch) -> ScoredBatch:
         """All the steps, one after another."""
-        work = self.language(self.tickers(batch))
+        work = self.relevance(self.language(self.tickers(batch)))
         return self.combine(work, self.sentiment(work), self.retweets(work), self.followers(work), self.topics(work))
 
     def score(self, post: Post) -> ScoredPost:
         """One post in full. Unlike a stream, this also reads a post that is dropped."""
         links = self.linker.link_post(post)
         lang = self.detector.detect(post.text, post.lang)
-        wanted = lang in self.settings.languages or post.network == FILINGS
+        wanted = lang in self.settings.languages or post.is_notice
         dropped = "no-company" if not links else None if wanted else "language"
-        overall = author_view(self.model, post, lang, links)
-        subject = self._subject(post, lang, links)
+        relevance = self.relevance_reader.read(post, lang, links)
+        overall = self.reader.overall(post, lang, links, relevance)
         mentions: list[Mention] = []
         if not dropped:
             reaches = retweet_reach(post.retweets), self._follower_reach(post)
-            mentions = self._mentions(links, author_views(self.model, post, lang, links), *reaches, subject)
-        whole = overall.sentiment, overall.label, subject.event
-        return ScoredPost(post.id, post.created_at, lang, dropped, *whole, tuple(mentions), subject.kind, overall.words)
+            mentions = self._mentions(links, self.reader.about(post, lang, links, relevance), *reaches)
+        whole = overall.sentiment, overall.label, self._event(post, links, mentions)
+        return ScoredPost(
+            post.id, post.created_at, lang, dropped, *whole, tuple(mentions), relevance.kind, overall.words
+        )
 
     def line(self, post: Post) -> ScoredPost:
         """`score`, for one of many posts: one that makes a step raise is reported, and given as dropped."""
@@ -178,32 +204,44 @@ class Steps:
         return ScoredPost(post.id, post.created_at, "und", DEAD_LETTER, 0.0, "neutral", None, ())
 
     def _follower_reach(self, post: Post) -> float:
-        is_outlet = post.followers is None and post.network == NEWS
+        is_outlet = post.followers is None and post.network in OUTLETS
         followers = self.settings.outlet_followers if is_outlet else post.followers
         return follower_reach(followers, self.settings.typical_followers)
 
-    def _subject(self, post: Post, lang: str, links: Sequence[Link]) -> Subject:
-        subject = self.reader.read(post, lang, links)
-        if post.event is None or not self.settings.events:
-            return subject
-        return replace(subject, event=post.event, events=(post.event,) * len(links))
+    def _terms(self, linked: Linked) -> tuple[str, ...]:
+        post, links = linked.post, linked.links
+        is_retweet = post.original_id or post.text.startswith("RT @")
+        if not self.settings.topics or is_retweet or len(links) > MAX_COMPANIES or not linked.relevance.may_count():
+            return ()
+        return terms(words(post.text, linked.lang), linked.lang, [link.company for link in links])
+
+    def _event(self, post: Post, links: Sequence[Link], mentions: Sequence[Mention]) -> str | None:
+        """A post's event is that of its weightiest mention, unless it tells of a company that is not linked."""
+        if not self.settings.events:
+            return None
+        told = [each for each in mentions if each.event]
+        if told or (mentions and post.network in OUTLETS):
+            return max(told or mentions, key=lambda each: each.impact).event
+        return post.event or self.relevance_reader.event(post, links)
 
     def _mentions(
-        self, links: Sequence[Link], opinions: Sequence[Opinion], retweet: float, follower: float, subject: Subject
+        self, links: Sequence[Link], readings: Sequence[Reading], retweet: float, follower: float
     ) -> list[Mention]:
-        events = subject.events or [None] * len(links)
-        return [
-            mention(link, opinion, retweet, follower, event, self.settings)
-            for link, opinion, event in zip(links, opinions, events, strict=True)
-        ]
+        mentions = []
+        for link, reading in zip(links, readings, strict=True):
+            opinion, worth = reading.opinion, reading.worth
+            said = opinion.sentiment, opinion.label, *score_parts(opinion.sentiment, retweet, follower, self.settings)
+            event = worth.event if self.settings.events else None
+            mentions.append(Mention(link.company, link.via, *said, opinion.words, event, worth.impact, worth.counts))
+        return mentions
 
-    def _scored(self, parts: tuple[Any, ...]) -> StorablePost | Failure:
+    def _storable(self, parts: tuple[Any, ...]) -> StorablePost | Failure:
         for part in parts:
             if type(part) is Failure:
                 return part
-        linked, opinions, retweet, follower, subject = parts
-        mentions = self._mentions(linked.links, opinions, retweet, follower, subject)
-        return prepared(linked.post, linked.links, mentions, subject.kind, subject.terms, self.settings)
+        linked, readings, retweet, follower, found = parts
+        mentions = self._mentions(linked.links, readings, retweet, follower)
+        return prepared(linked.post, linked.links, mentions, linked.relevance.kind, found, self.settings)
 
 
 def _each(step: str, function: Callable[[Any], T], items: Iterable[Any]) -> list[T | Failure]:

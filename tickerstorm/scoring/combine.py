@@ -1,6 +1,5 @@
 """The weighted combination of a mention's three parts."""
 
-from tickerstorm.records import Link, Mention, Opinion
 from tickerstorm.settings import Settings
 
 DECIMALS = 4
@@ -12,16 +11,17 @@ def combine(sentiment: float, retweet: float, follower: float, settings: Setting
     return rounded(total + settings.follower_weight * follower)
 
 
-def mention(
-    link: Link, opinion: Opinion, retweet_reach: float, follower_reach: float, event: str | None, settings: Settings
-) -> Mention:
-    """Reach multiplies the sentiment, so it strengthens or weakens an opinion and never makes one."""
-    sentiment = opinion.sentiment
-    retweet = follower = score = 0.0
-    if sentiment:
-        retweet, follower = rounded(sentiment * retweet_reach), rounded(sentiment * follower_reach)
-        score = combine(sentiment, retweet, follower, settings)
-    return Mention(link.company, link.via, sentiment, opinion.label, retweet, follower, score, opinion.words, event)
+def score_parts(
+    sentiment: float, retweet_reach: float, follower_reach: float, settings: Settings
+) -> tuple[float, float, float]:
+    """The retweet part, the follower part and the score.
+
+    Reach multiplies the sentiment, so it strengthens or weakens an opinion and never makes one.
+    """
+    if not sentiment:
+        return 0.0, 0.0, 0.0
+    retweet, follower = rounded(sentiment * retweet_reach), rounded(sentiment * follower_reach)
+    return retweet, follower, combine(sentiment, retweet, follower, settings)
 
 
 def rounded(value: float) -> float:

@@ -1,10 +1,11 @@
-"""The view of a post's author, with any sentiment model: a quoted text and a filing are not the author's opinion."""
+"""The view of a post's author, with any sentiment model: a quoted text and a notice are not the author's opinion."""
 
 from collections.abc import Sequence
 
-from tickerstorm.records import FILINGS, Label, Link, Opinion, Post, Word
-from tickerstorm.text.model import SentimentModel
+from tickerstorm.records import Label, Link, Opinion, Post, Word
 from tickerstorm.text.opinion import NEUTRAL_BAND, NO_OPINION
+from tickerstorm.text.sentiment_model import SentimentModel
+from tickerstorm.text.spans import is_about_its_tag, links_before, links_from
 from tickerstorm.text.stance import Stance, read_stance
 
 DENIAL_SHARE = 0.6
@@ -15,13 +16,13 @@ _OPPOSITE: dict[Label, Label] = {"positive": "negative", "negative": "positive",
 
 def author_views(model: SentimentModel, post: Post, lang: str, links: Sequence[Link]) -> list[Opinion]:
     """What the author says of each linked company. A quoted text counts only where the comment has no view."""
-    if post.network == FILINGS:
+    if post.is_notice:
         return [NO_OPINION] * len(links)
     if post.quote_at is None:
-        return _about(model, post.text, lang, links) if post.companies else model.about(post.text, lang, links)
+        return _about(model, post, lang, links) if post.companies else model.about(post.text, lang, links)
     at = post.quote_at
     stance = read_stance(post.text[:at], lang)
-    in_comment, in_quote = _cut(links, at)
+    in_comment, in_quote = links_before(links, at), links_from(links, at)
     own = _by_company(model, stance.rest, lang, in_comment)
     quoted = _by_company(model, post.text[at:], lang, in_quote)
     # A comment that names no company is about those of the quote, unless the quote sets them against each other.
@@ -36,30 +37,23 @@ def author_views(model: SentimentModel, post: Post, lang: str, links: Sequence[L
 
 def author_view(model: SentimentModel, post: Post, lang: str, links: Sequence[Link]) -> Opinion:
     """What the author says as a whole."""
-    if post.network == FILINGS:
+    if post.is_notice:
         return NO_OPINION
     if post.quote_at is None:
         return model.overall(post.text, lang, [link for link in links if link.spans])
     at = post.quote_at
     stance = read_stance(post.text[:at], lang)
-    in_comment, in_quote = _cut(links, at)
+    in_comment, in_quote = links_before(links, at), links_from(links, at)
     own, quoted = _overall(model, stance.rest, lang, in_comment), _overall(model, post.text[at:], lang, in_quote)
     return _settled(own, quoted, at, stance)
 
 
-def _about(model: SentimentModel, text: str, lang: str, links: Sequence[Link]) -> list[Opinion]:
-    """Models are given only links with spans. A company that only the source names has the whole text's opinion,
-    if it is the only such company or the text names none: otherwise the text is about the ones that it does name."""
-    named = [link for link in links if link.spans]
-    opinions = _by_company(model, text, lang, named)
-    unnamed = NO_OPINION
-    if len(named) < len(links) and (not named or (len(links) - len(named) == 1 and _none_is_given(named))):
-        unnamed = model.overall(text, lang, named)
-    return [opinions.get(link.company, unnamed) for link in links]
-
-
-def _none_is_given(links: Sequence[Link]) -> bool:
-    return all(link.via != "cashtag" for link in links)
+def _about(model: SentimentModel, post: Post, lang: str, links: Sequence[Link]) -> list[Opinion]:
+    """Models are given only links with spans."""
+    if is_about_its_tag(post, links):
+        return [model.overall(post.text, lang, [])]
+    opinions = _by_company(model, post.text, lang, [link for link in links if link.spans])
+    return [opinions.get(link.company, NO_OPINION) for link in links]
 
 
 def _by_company(model: SentimentModel, text: str, lang: str, links: Sequence[Link]) -> dict[str, Opinion]:
@@ -69,17 +63,6 @@ def _by_company(model: SentimentModel, text: str, lang: str, links: Sequence[Lin
 
 def _overall(model: SentimentModel, text: str, lang: str, links: Sequence[Link]) -> Opinion:
     return model.overall(text, lang, links) if text.strip(" \n.,!?") else NO_OPINION
-
-
-def _cut(links: Sequence[Link], at: int) -> tuple[list[Link], list[Link]]:
-    """The links of the text before an offset, and those of the text from there on, with offsets of its own."""
-    before, behind = [], []
-    for link in links:
-        if spans := tuple(span for span in link.spans if span[1] <= at):
-            before.append(Link(link.company, link.via, spans))
-        if spans := tuple((start - at, end - at) for start, end in link.spans if start >= at):
-            behind.append(Link(link.company, link.via, spans))
-    return before, behind
 
 
 def _settled(own: Opinion, quoted: Opinion, at: int, stance: Stance) -> Opinion:

@@ -105,10 +105,10 @@ class WithUserWords:
 
     def about(self, text: str, lang: str, links: Sequence[Link]) -> list[Opinion]:
         opinions = self._model.about(text, lang, links)
-        marks, joints = read(text, links, self._spellings.get(lang, self._spellings["en"]), compares=False)
+        marks, landmarks = read(text, links, self._spellings.get(lang, self._spellings["en"]), compares=False)
         if not (matches := self._matches(marks)):
             return opinions
-        found = clauses(marks, joints)
+        found = clauses(marks, landmarks)
         indexes = list(matches)
         adjusted = []
         for opinion, own in zip(opinions, owned(found, links), strict=True):

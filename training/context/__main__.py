@@ -8,60 +8,85 @@ import click
 import torch
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.languages import FOLDER
-from tickerstorm.text.context.reader import ANY_LANGUAGE, SHIPPED
+from tickerstorm.text.weights import WEIGHTS
 from training.context import courses
 from training.context.answers import write_answers
 from training.context.corpus import labelled
 from training.context.export import export
 from training.context.fit import fit
-from training.context.lessons import ANSWERS, read_answers
-from training.context.students import english_student, multilingual_student
+from training.context.stored import stored_student
+from training.context.students import Student, english_student, multilingual_student
 from training.context.teacher import TeacherPieces
 from training.datasets import WORK
+from training.lessons import ANSWERS, read_answers
 
-STAGES = ("teacher", "english", "multilingual")
+ENGLISH, MULTILINGUAL = "context/en", "context"
+"""Where each encoder lies in a model_dir."""
 
 
-def train_teacher() -> None:
+def train_teacher(model_dir: Path) -> None:
     vocabulary = TeacherPieces()
     teacher = vocabulary.network()
     fit(teacher, vocabulary, courses.teacher_course, courses.TEACHER, WORK / "teacher.pt")
     write_answers(teacher, vocabulary, courses.ANSWERED_POSTS)
 
 
-def train_english(folder: Path) -> None:
+def train_english(model_dir: Path) -> None:
     if not ANSWERS.exists():
         click.echo(f"{ANSWERS} is missing, so only the labels are learned from. The teacher stage writes it.", err=True)
     student, course = english_student(), partial(courses.english_course, read_answers())
     fit(student.network, student.vocabulary, course, courses.ENGLISH, WORK / "english.pt")
-    export(student, folder)
+    export(student, model_dir / ENGLISH, with_worth=False)
 
 
-def train_multilingual(folder: Path) -> None:
+def train_multilingual(model_dir: Path) -> None:
     student = multilingual_student(
         each.text for lessons in labelled().values() for each in lessons if each.lang != "en"
     )
     fit(
         student.network, student.vocabulary, courses.multilingual_course, courses.MULTILINGUAL, WORK / "multilingual.pt"
     )
-    export(student, folder)
+    export(student, model_dir / MULTILINGUAL, with_worth=False)
+
+
+def train_english_news(model_dir: Path) -> None:
+    student = _so_far(model_dir, ENGLISH)
+    # Where the teacher has not answered, the encoder's own answers keep it from forgetting.
+    write_answers(student.network, student.vocabulary, courses.ANSWERED_POSTS)
+    course = partial(courses.english_news_course, read_answers())
+    fit(student.network, student.vocabulary, course, courses.ENGLISH_NEWS, WORK / "english-news.pt")
+    export(student, model_dir / ENGLISH, with_worth=True)
+
+
+def train_multilingual_news(model_dir: Path) -> None:
+    student, course = _so_far(model_dir, MULTILINGUAL), courses.multilingual_news_course
+    fit(student.network, student.vocabulary, course, courses.MULTILINGUAL_NEWS, WORK / "multilingual-news.pt")
+    export(student, model_dir / MULTILINGUAL, with_worth=True)
+
+
+def _so_far(model_dir: Path, place: str) -> Student:
+    """The encoder that an earlier stage wrote, or else the shipped one."""
+    return stored_student(model_dir / place if (model_dir / place / "encoder.onnx").exists() else WEIGHTS / place)
+
+
+STAGES: dict[str, Callable[[Path], None]] = {
+    "teacher": train_teacher,
+    "english": train_english,
+    "multilingual": train_multilingual,
+    "english-news": train_english_news,
+    "multilingual-news": train_multilingual_news,
+}
 
 
 @click.command(help=__doc__)
-@click.argument("stages", nargs=-1, type=click.Choice(STAGES))
-@click.option("--model-dir", type=click.Path(path_type=Path), help="Default: over the shipped encoders.")
-def main(stages: tuple[str, ...], model_dir: Path | None) -> None:
+@click.argument("stages", nargs=-1, type=click.Choice(list(STAGES)))
+@click.option("--model-dir", type=click.Path(path_type=Path), default=WEIGHTS, help="Default: over the shipped ones.")
+def main(stages: tuple[str, ...], model_dir: Path) -> None:
     WORK.mkdir(parents=True, exist_ok=True)
-    train: dict[str, Callable[[], None]] = {
-        "teacher": train_teacher,
-        "english": partial(train_english, model_dir / "context/en" if model_dir else FOLDER / "en/encoder"),
-        "multilingual": partial(train_multilingual, model_dir / "context" if model_dir else SHIPPED[ANY_LANGUAGE]),
-    }
     try:
         for stage in stages or STAGES:
             torch.manual_seed(0)
-            train[stage]()
+            STAGES[stage](model_dir)
     except TickerstormError as error:
         raise click.ClickException(str(error)) from None
 

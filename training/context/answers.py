@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from tickerstorm.text.context.pieces import PieceTable, spelling, units
 from tickerstorm.text.examples import Example
+from training.context.batches import batches, cut_lessons
 from training.context.corpus import labelled, lessons_of
-from training.context.lessons import ANSWERS, Lesson, batches, cut_lessons, read_answers
 from training.context.network import Network
 from training.datasets import market_tweets, public_data, texts_of, unlabelled_sets
+from training.lessons import ANSWERS, Lesson, read_answers
 
 TAKEN = {
     "events-en": 9000,
@@ -26,7 +27,7 @@ TAKEN = {
 }
 """How many posts of each source are asked about, at most."""
 
-LONGEST = 230
+MAX_CHARS = 230
 """Longer posts cost the most and teach the least for each word."""
 
 _ROUND = 2000
@@ -37,7 +38,7 @@ _OPENING = 6
 def write_answers(teacher: Network, vocabulary: PieceTable, count: int) -> None:
     """Adds to the file until it holds that many posts, so that a stopped run goes on where it was."""
     answered = {lesson.text for lesson in read_answers()}
-    texts = [text for text in _unlabelled()[:count] if text not in answered]
+    texts = [text for text in _unlabelled() if text not in answered][: max(0, count - len(answered))]
     for start in range(0, len(texts), _ROUND):
         lessons = lessons_of([Example(text) for text in texts[start : start + _ROUND]])
         found = list(answered_by(teacher, vocabulary, lessons))
@@ -49,9 +50,9 @@ def write_answers(teacher: Network, vocabulary: PieceTable, count: int) -> None:
 def answered_by(network: Network, vocabulary: PieceTable, lessons: list[Lesson]) -> Iterator[Lesson]:
     for batch in batches(list(cut_lessons(lessons, vocabulary)), _PIECES_A_BATCH, random.Random(0)):
         with torch.inference_mode():
-            rows = iter(network(batch).softmax(1).tolist())
+            rows = iter(network(batch)[0].softmax(1).tolist())
         for _, questions, lesson in batch:
-            answers = [replace(each, answer=tuple(round(p, 4) for p in next(rows))) for each, _ in questions]
+            answers = [replace(each, sentiment=tuple(round(p, 4) for p in next(rows))) for each, _ in questions]
             yield replace(lesson, questions=tuple(answers))
 
 
@@ -66,7 +67,7 @@ def _unlabelled() -> list[str]:
     for name, count in TAKEN.items():
         found: list[str] = []
         for text in chance.sample(sources[name], len(sources[name])):
-            if len(found) < count and len(text) <= LONGEST and (opening := _opening(text)) not in seen:
+            if len(found) < count and len(text) <= MAX_CHARS and (opening := _opening(text)) not in seen:
                 seen.add(opening)
                 found.append(text)
         taken += found

@@ -7,12 +7,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from tickerstorm.companies import Linker
-from tickerstorm.settings import Settings
 from tickerstorm.text.context.model import is_list
 from tickerstorm.text.examples import Example
-from training.context.lessons import LABELS, Lesson, lesson_of
 from training.datasets import OWN_DATA, public_data, training_sets
+from training.lessons import LABELS, Lesson, lesson_of
 
 LEXICONS = ("traders-model-written-en", "market-model-written-fr", "market-model-written-nl")
 MAX_REPEATS = 2
@@ -36,17 +34,12 @@ def labelled() -> dict[str, list[Lesson]]:
             if abs(value) >= 0.5
         ]
     # A row has no answer if it labels only names that its text lacks.
-    return {name: [each for each in lessons_of(rows) if each.questions[0].answer] for name, rows in sets.items()}
+    return {name: [each for each in lessons_of(rows) if each.questions[0].sentiment] for name, rows in sets.items()}
 
 
 def lessons_of(examples: Sequence[Example]) -> list[Lesson]:
     """Lists of companies are left out, since the encoder is never asked about them."""
-    return [lesson_of(example, _linker()) for example in examples if not is_list(example.text, ())]
-
-
-@cache
-def _linker() -> Linker:
-    return Linker(Settings())
+    return [lesson_of(example) for example in examples if not is_list(example.text, ())]
 
 
 def sample(langs: Sequence[str], shares: Mapping[str, float], chance: random.Random) -> list[Lesson]:
@@ -56,7 +49,7 @@ def sample(langs: Sequence[str], shares: Mapping[str, float], chance: random.Ran
         share = next((share for start, share in shares.items() if name.startswith(start)), 1.0)
         for lesson in lessons:
             # Posts whose companies differ are rare, and all that teaches the head to tell them apart.
-            differs = len({question.answer for question in lesson.questions}) > 1
+            differs = len({question.sentiment for question in lesson.questions}) > 1
             if lesson.lang in langs:
                 taken += [lesson] * int(max(share, min(3 * share, MAX_REPEATS) * differs) + chance.random())
     return taken

@@ -5,12 +5,16 @@ from collections.abc import Sequence
 
 from training.context.corpus import sample
 from training.context.fit import Schedule
-from training.context.lessons import Lesson
-from training.context.variations import joined
+from training.lessons import Lesson
+from training.variations import joined, of_headlines
+from training.worth.headlines import labelled_headlines
+from training.worth.posts import labelled_posts
 
 TEACHER = Schedule(steps=1800, rate=4e-5, pieces=640, frozen=3)
 ENGLISH = Schedule(steps=4200, rate=2e-4, pieces=800)
 MULTILINGUAL = Schedule(steps=740, rate=1e-4, pieces=640)
+ENGLISH_NEWS = Schedule(steps=3000, rate=1.3e-4, pieces=800)
+MULTILINGUAL_NEWS = Schedule(steps=1100, rate=1e-4, pieces=640)
 ANSWERED_POSTS = 24_000
 
 TEACHER_SHARES = {
@@ -55,3 +59,33 @@ def multilingual_course(chance: random.Random) -> list[Lesson]:
         own = sample([lang], MULTILINGUAL_SHARES, chance)
         lessons += own + joined(own, 200, chance)
     return lessons
+
+
+def english_news_course(answers: Sequence[Lesson], chance: random.Random) -> list[Lesson]:
+    """The headlines, amid enough of what the encoder knew for it not to forget that."""
+    headlines = _headlines("en")
+    known = english_course(answers, chance)
+    return [
+        *headlines,
+        *of_headlines(headlines, 500, chance),
+        *chance.sample(_posts("en"), 2500),
+        *chance.sample(known, 8000),
+    ]
+
+
+def multilingual_news_course(chance: random.Random) -> list[Lesson]:
+    lessons = chance.sample(_headlines("en"), 2000) + chance.sample(multilingual_course(chance), 3000)
+    for lang in ("fr", "nl"):
+        headlines = _headlines(lang)
+        lessons += headlines + of_headlines(headlines, 100, chance) + chance.sample(_posts(lang), 150)
+    return lessons
+
+
+def _headlines(lang: str) -> list[Lesson]:
+    return [
+        each for lessons in labelled_headlines().values() for each in lessons if each.lang == lang and each.questions
+    ]
+
+
+def _posts(lang: str) -> list[Lesson]:
+    return [each for lessons in labelled_posts().values() for each in lessons if each.lang == lang]

@@ -1,7 +1,9 @@
 """Writes a trained encoder as the files that ContextModel reads."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -10,7 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from training.context.network import EPSILON, HEADS, Layer, Network
+from training.context.network import EPSILON, HEADS, Layer, Network, TrainedHead
 from training.context.students import Student
 
 FUSED = "com.microsoft"
@@ -45,8 +47,8 @@ class Graph:
         return self.add_and_norm(wide, states, layer.narrow, layer.narrow_norm)
 
 
-def encoder_graph(network: Network) -> onnx.ModelProto:
-    graph, table, norm, head = Graph(), network.pieces.weight, network.norm, network.head
+def encoder_graph(network: Network, heads: Sequence[TrainedHead]) -> onnx.ModelProto:
+    graph, table, norm = Graph(), network.pieces.weight, network.norm
     scales = table.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127
     words = graph.add("Cast", graph.add("Gather", (table / scales).round().to(torch.int8), "ids"), to=TensorProto.FLOAT)
     words = graph.add("Mul", words, graph.add("Gather", scales, "ids"))
@@ -55,8 +57,8 @@ def encoder_graph(network: Network) -> onnx.ModelProto:
     states = graph.add("LayerNormalization", states, norm.weight, norm.bias, epsilon=EPSILON)
     for layer in network.layers:
         states = graph.add_layer(states, layer)
-    weight = torch.cat([head.piece.weight, head.company.weight, head.plain.weight]).T
-    bias = torch.cat([head.piece.bias, torch.zeros_like(head.piece.bias), head.plain.bias])
+    weight = torch.cat([part.weight for head in heads for part in (head.piece, head.company, head.plain)]).T
+    bias = torch.cat([part for head in heads for part in (head.piece.bias, 0 * head.piece.bias, head.plain.bias)])
     states = graph.add("Add", graph.add("MatMul", states, weight), bias)
     ids = helper.make_tensor_value_info("ids", TensorProto.INT64, [1, "pieces"])
     out = helper.make_tensor_value_info(states, TensorProto.FLOAT, [1, "pieces", len(bias)])
@@ -67,9 +69,9 @@ def encoder_graph(network: Network) -> onnx.ModelProto:
     )
 
 
-def write_encoder(network: Network, path: Path) -> None:
+def write_encoder(network: Network, heads: Sequence[TrainedHead], path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        onnx.save(encoder_graph(network), Path(folder) / "float.onnx")
+        onnx.save(encoder_graph(network, heads), Path(folder) / "float.onnx")
         quantize_dynamic(
             Path(folder) / "float.onnx",
             path,
@@ -82,9 +84,14 @@ def write_encoder(network: Network, path: Path) -> None:
         )
 
 
-def export(student: Student, folder: Path) -> None:
+def export(student: Student, folder: Path, with_worth: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    write_encoder(student.network, folder / "encoder.onnx")
-    head = student.network.head.state_dict()
-    np.savez(folder / "head.npz", placing=head["placing.weight"].numpy(), aimed=head["aimed.weight"].T.numpy())
+    network = student.network
+    heads = {"": network.sentiment} | ({"worth_": network.worth} if with_worth else {})
+    write_encoder(network, list(heads.values()), folder / "encoder.onnx")
+    arrays: dict[str, Any] = {}
+    for prefix, head in heads.items():
+        arrays[f"{prefix}placing"] = head.placing.weight.detach().numpy()
+        arrays[f"{prefix}aimed"] = head.aimed.weight.detach().T.numpy()
+    np.savez(folder / "head.npz", **arrays)
     (folder / "vocabulary.tsv").write_bytes("".join(f"{line}\n" for line in student.lines).encode())

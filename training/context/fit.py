@@ -11,13 +11,16 @@ import torch
 from torch import Tensor, nn
 
 from tickerstorm.text.context.pieces import PieceTable
-from training.context.lessons import CutLesson, Lesson, batches, cut_lessons
+from training.context.batches import CutLesson, batches, cut_lessons
 from training.context.network import Network
+from training.lessons import Chances, Lesson
 
 WARM_UP_STEPS = 50
 CHECKPOINT_STEPS = 100
 HEAD_RATE = 1e-3
 PIECES_RATE = 5e-4
+IMPORTANCE_WEIGHT = 0.8
+EVENT_WEIGHT = 0.6
 
 Course = Callable[[random.Random], Sequence[Lesson]]
 """Draws the lessons of one pass."""
@@ -71,18 +74,30 @@ def _optimisers(network: Network, schedule: Schedule) -> list[torch.optim.Optimi
         for part in (network.pieces, network.positions, network.norm, network.layers[: schedule.frozen]):
             part.requires_grad_(False)
     body = [weight for weight in (*network.norm.parameters(), *network.layers.parameters()) if weight.requires_grad]
-    groups = [{"params": body, "top": schedule.rate}, {"params": list(network.head.parameters()), "top": HEAD_RATE}]
+    heads = [*network.sentiment.parameters(), *network.worth.parameters()]
+    groups = [{"params": body, "top": schedule.rate}, {"params": heads, "top": HEAD_RATE}]
     dense = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     sparse = torch.optim.SparseAdam([{"params": [network.pieces.weight], "top": PIECES_RATE}])
     network.positions.requires_grad_(False)
     return [dense, sparse]
 
 
-def _loss(batch: Sequence[CutLesson], logits: Tensor) -> Tensor:
+def _loss(batch: Sequence[CutLesson], logits: tuple[Tensor, Tensor, Tensor]) -> Tensor:
     questions = [question for lesson in batch for question, _ in lesson.questions]
-    losses = nn.functional.cross_entropy(logits, torch.tensor([each.answer for each in questions]), reduction="none")
+    losses = (
+        _surprise(logits[0], [each.sentiment for each in questions])
+        + _surprise(logits[1], [each.importance for each in questions]) * IMPORTANCE_WEIGHT
+        + _surprise(logits[2], [each.event for each in questions]) * EVENT_WEIGHT
+    )
     # A batch of short texts holds more of them, and should count for more, though not for all that much more.
     return losses @ torch.tensor([each.weight for each in questions]) / (32 * len(batch)) ** 0.5
+
+
+def _surprise(logits: Tensor, answers: Sequence[Chances | None]) -> Tensor:
+    """The cross-entropy of each row, or minus the log of the joint chance of the classes that it allows."""
+    truth, said = torch.tensor([each or (1.0,) * logits.shape[1] for each in answers]), logits.log_softmax(1)
+    partial = said.masked_fill(truth == 0, -1e4).logsumexp(1)
+    return -torch.where(truth.sum(1) > 1.5, partial, (truth * said).sum(1))
 
 
 def _learn(loss: Tensor, optimisers: Sequence[torch.optim.Optimizer], share_of_rate: float) -> None:

@@ -1,4 +1,4 @@
-"""The encoder and its head, in PyTorch. The teacher and the shipped encoders differ only in size."""
+"""The encoder and its heads, in PyTorch. The teacher and the shipped encoders differ only in size."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from tickerstorm.text.context.layout import PLACINGS, placings
 from tickerstorm.text.context.pieces import COMPANY, PAD
-from training.context.lessons import CutLesson
+from tickerstorm.text.worth.logits import IMPORTANCES, OUTPUTS
+from training.context.batches import CutLesson
+from training.lessons import LABELS
 
 HEADS = 12
 HEAD_WIDTH = 128
@@ -39,31 +41,24 @@ class Layer(nn.Module):
 
 
 class TrainedHead(nn.Module):
-    """Gives each word three logits and a share of the attention, both depending on the company asked about."""
+    """Gives each word its logits and a share of the attention, both depending on the company asked about."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, logits: int, heeds_names: bool) -> None:
         super().__init__()
+        self.last_unheeded = -1 if heeds_names else COMPANY
         self.piece = nn.Linear(width, HEAD_WIDTH)
         self.company = nn.Linear(width, HEAD_WIDTH, bias=False)
         self.placing = nn.Embedding(PLACINGS, HEAD_WIDTH)
-        self.plain = nn.Linear(width, 4)
-        self.aimed = nn.Linear(HEAD_WIDTH, 4, bias=False)
+        self.plain = nn.Linear(width, logits + 1)
+        self.aimed = nn.Linear(HEAD_WIDTH, logits + 1, bias=False)
         nn.init.normal_(self.placing.weight, std=0.2)
 
-    def forward(self, lessons: Sequence[CutLesson], ids: Tensor, states: Tensor) -> Tensor:
-        asked = [(row, own) for row, lesson in enumerate(lessons) for _, own in lesson.questions]
-        share = np.zeros((len(asked), ids.shape[1], 1), np.float32)
-        placing = np.zeros(share.shape[:2], np.int64)
-        for index, (row, own) in enumerate(asked):
-            share[index, own] = 1 / max(1, len(own))
-            placing[index, : len(lessons[row].ids)] = placings(lessons[row].ids, own)
-        rows = torch.tensor([row for row, _ in asked])
-        company = self.company((torch.from_numpy(share) * states.index_select(0, rows)).sum(1))
-        hidden = self.piece(states).index_select(0, rows) + company[:, None] + self.placing(torch.from_numpy(placing))
+    def forward(self, ids: Tensor, states: Tensor, rows: Tensor, share: Tensor, placing: Tensor) -> Tensor:
+        company = self.company((share * states.index_select(0, rows)).sum(1))
+        hidden = self.piece(states).index_select(0, rows) + company[:, None] + self.placing(placing)
         out = self.plain(states).index_select(0, rows) + self.aimed(torch.relu(hidden))
-        # Names and markers get no attention, so that the whole result lies on words.
-        attention = out[..., 3].masked_fill(ids[rows] <= COMPANY, -1e4).softmax(1)
-        return (attention[..., None] * out[..., :3]).sum(1)
+        attention = out[..., -1].masked_fill((ids[rows] <= self.last_unheeded) | (ids[rows] == PAD), -1e4).softmax(1)
+        return (attention[..., None] * out[..., :-1]).sum(1)
 
 
 class Network(nn.Module):
@@ -73,10 +68,12 @@ class Network(nn.Module):
         self.positions = nn.Parameter(torch.zeros(POSITIONS, width))
         self.norm = nn.LayerNorm(width, EPSILON)
         self.layers = nn.ModuleList(Layer(width) for _ in range(depth))
-        self.head = TrainedHead(width)
+        # Names and markers get none of the sentiment's attention, so that the whole of it lies on words.
+        self.sentiment = TrainedHead(width, len(LABELS), heeds_names=False)
+        self.worth = TrainedHead(width, len(OUTPUTS), heeds_names=True)
 
-    def forward(self, lessons: Sequence[CutLesson]) -> Tensor:
-        """The logits of negative, neutral and positive, for each question of each lesson in turn."""
+    def forward(self, lessons: Sequence[CutLesson]) -> tuple[Tensor, Tensor, Tensor]:
+        """The logits of sentiment, importance and event, for each question of each lesson in turn."""
         ids = pad_sequence([torch.from_numpy(lesson.ids) for lesson in lessons], batch_first=True, padding_value=PAD)
         padding = (ids == PAD)[:, None, None] * -1e4
         states = self.norm(self.pieces(ids) + self.positions[: ids.shape[1]])
@@ -84,4 +81,17 @@ class Network(nn.Module):
         with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
             for layer in self.layers:
                 states = layer(states, padding)
-        return self.head(lessons, ids, states.float())
+        asked = _asked(lessons, ids.shape[1])
+        sentiment, worth = (head(ids, states.float(), *asked) for head in (self.sentiment, self.worth))
+        return sentiment, worth[:, : len(IMPORTANCES)], worth[:, len(IMPORTANCES) :]
+
+
+def _asked(lessons: Sequence[CutLesson], length: int) -> tuple[Tensor, Tensor, Tensor]:
+    """For each question: its lesson, each piece's share in its company, and each piece's placing."""
+    asked = [(row, own) for row, lesson in enumerate(lessons) for _, own in lesson.questions]
+    share = np.zeros((len(asked), length, 1), np.float32)
+    placing = np.zeros(share.shape[:2], np.int64)
+    for index, (row, own) in enumerate(asked):
+        share[index, own] = 1 / max(1, len(own))
+        placing[index, : len(lessons[row].ids)] = placings(lessons[row].ids, own)
+    return torch.tensor([row for row, _ in asked]), torch.from_numpy(share), torch.from_numpy(placing)

@@ -12,8 +12,8 @@ import click
 from tickerstorm.errors import TickerstormError
 from tickerstorm.text.examples import read_examples
 from tickerstorm.text.words.model import LANGUAGES, TABLES
-from training.context.lessons import read_answers
 from training.datasets import training_sets
+from training.lessons import read_answers
 from training.words.features import answered_rows, labelled_rows
 from training.words.priors import general_lexicons, lexicon_examples, own_lexicons, template_examples
 from training.words.tables import fitted, write_tables

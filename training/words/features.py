@@ -12,7 +12,7 @@ from tickerstorm.text.words.lexicon import Lexicon, TermEntry
 from tickerstorm.text.words.model import LANGUAGES
 from tickerstorm.text.words.reader import Mark, read
 from tickerstorm.text.words.scope import clauses, owned
-from training.context.lessons import Chances, Lesson, chances_of
+from training.lessons import Chances, Lesson, chances_of
 
 
 class Feature(NamedTuple):
@@ -84,10 +84,10 @@ def answered_rows(lessons: Sequence[Lesson]) -> list[CountedText]:
     """A row for what the teacher made of each post as a whole."""
     lexicon = NamingLexicon("en")
     return [
-        _row("teacher", "en", read(lesson.text, [Link("", "name", lesson.names)], lexicon)[0], question.answer)
+        _row("teacher", "en", read(lesson.text, [Link("", "name", lesson.names)], lexicon)[0], question.sentiment)
         for lesson in lessons
         for question in lesson.questions
-        if not question.spans and question.answer
+        if not question.spans and question.sentiment
     ]
 
 
@@ -100,8 +100,8 @@ def _rows_of(source: str, example: Example, lexicon: NamingLexicon, linker: Link
     text = example.text
     targets = target_links(example)
     links: list[Link] = [*targets, *linker.link(text)]
-    marks, joints = read(text, links, lexicon)
-    found = clauses(marks, joints)
+    marks, landmarks = read(text, links, lexicon)
+    found = clauses(marks, landmarks)
 
     if example.label and len(set(example.targets.values())) < 2:
         yield _row(source, lexicon.lang, marks, chances_of(example.label))

@@ -10,8 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tickerstorm.text.comparisons import VERDICT_OF, phrase_for, with_verdicts
-
-Span = tuple[int, int]
+from tickerstorm.text.spans import Span
 
 START, PAD, END, UNKNOWN, COMPANY = range(5)
 """Every name and cashtag is read as the one piece COMPANY, so that no company has a reputation in the weights."""

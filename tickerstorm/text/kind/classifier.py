@@ -5,7 +5,7 @@ from math import exp, sqrt
 from pathlib import Path
 
 from tickerstorm.languages import files_named
-from tickerstorm.records import Kind, Link, Network
+from tickerstorm.records import FILINGS, OUTLETS, Kind, Link, Network
 from tickerstorm.text.kind.features import Feature, features
 
 TABLE = "kind.tsv"
@@ -33,10 +33,10 @@ class KindClassifier:
 
     def kind(self, text: str, lang: str, links: Sequence[Link], network: Network = "plain") -> Kind:
         """Decides first between the company as an investment or business and all else, then within that pair."""
-        if network == "edgar":
+        if network == FILINGS:
             return "business"
         business, consumer, advert = self._log_odds(text, lang, links)
-        if network == "news":
+        if network in OUTLETS:
             relevant = advert - max(business, 0) < PLAIN_ADVERT or advert < consumer
         else:
             top = max(0, business, consumer, advert)

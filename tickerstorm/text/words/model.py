@@ -53,8 +53,8 @@ class WordsModel:
 
     def _about(self, text: str, lang: str, *links: Link) -> list[Opinion]:
         lexicon = self._lexicon(lang)
-        marks, joints = read(text, links, lexicon)
-        found = clauses(marks, joints)
+        marks, landmarks = read(text, links, lexicon)
+        found = clauses(marks, landmarks)
         if not found or (len(found) == 1 and len(marks) <= LONG_TEXT):
             return [_opinion(text, marks, lexicon)] * len(links)
         opinions: dict[tuple[int, ...], Opinion] = {}

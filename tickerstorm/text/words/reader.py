@@ -11,7 +11,7 @@ from tickerstorm.text.words.tokens import MASK
 Mark = tuple[int, int, Weight]
 """A term's start, end and weight. A pair's weight is added to one of its terms."""
 
-Joint = tuple[int, int, str]
+Landmark = tuple[int, int, str]
 """A company, a clause's edge or another shaping term: its index among the marks, its offset and its role."""
 
 _VALUELESS = frozenset(("company", "stop", "comma", "pause"))
@@ -22,10 +22,12 @@ CLASS_REACH = 8
 """How many terms after a negator are negated, and how far apart two classes still make a pair."""
 
 
-def read(text: str, links: Sequence[Link], lexicon: Lexicon, compares: bool = True) -> tuple[list[Mark], list[Joint]]:
+def read(
+    text: str, links: Sequence[Link], lexicon: Lexicon, compares: bool = True
+) -> tuple[list[Mark], list[Landmark]]:
     """One mark for each term, in order. This loop is most of the model's time, which is why it is not split up."""
     marks: list[Mark] = []
-    joints: list[Joint] = []
+    landmarks: list[Landmark] = []
     at = index = 0
     negated_until = -1
     follows = lexicon.pairs.get(BASE)
@@ -50,7 +52,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon, compares: bool = Tr
                     weight += pair
             follows = pairs
             if role == "company":
-                joints.append((index, start, role))
+                landmarks.append((index, start, role))
             elif role:
                 if role[0] == CUE:
                     # Few texts have a cue, so reading those twice is cheaper than searching all for comparisons.
@@ -66,7 +68,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon, compares: bool = Tr
                 elif role == "negator":
                     negated_until = index + NEGATION_REACH
                 elif role:
-                    joints.append((index, start, role))
+                    landmarks.append((index, start, role))
                     if role != "outdoes":
                         negated_until = -1
                         if role == "contrast":
@@ -74,7 +76,7 @@ def read(text: str, links: Sequence[Link], lexicon: Lexicon, compares: bool = Tr
             marks.append((start, at + end, weight))
             index += 1
         at += len(chunk) + 1
-    return marks, joints
+    return marks, landmarks
 
 
 def _masked(text: str, links: Sequence[Link]) -> str:

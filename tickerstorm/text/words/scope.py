@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from tickerstorm.records import Link
-from tickerstorm.text.words.reader import Joint, Mark
+from tickerstorm.text.words.reader import Landmark, Mark
 
 LONG_TEXT = 80
 """In a text of more terms than this, a company has only its own sentences."""
@@ -39,15 +39,15 @@ class Clause(Struct, gc=False):
         return self.is_bare() and (self.start == 0 or text[self.at] in "$#")
 
 
-def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
+def clauses(marks: Sequence[Mark], landmarks: Sequence[Landmark]) -> list[Clause]:
     """Cuts the text between each two rows of companies, at the strongest edge that lies between them."""
     found: list[Clause] = []
-    between: list[Joint] = []
+    between: list[Landmark] = []
     opens = False
-    for joint in joints:
-        index, at, role = joint
+    for landmark in landmarks:
+        index, at, role = landmark
         if role != "company":
-            between.append(joint)
+            between.append(landmark)
             if role == "stop" and found and not found[-1].stop:
                 found[-1].stop = index + 1
         elif found and found[-1].last == index - 1:
@@ -69,7 +69,7 @@ def clauses(marks: Sequence[Mark], joints: Sequence[Joint]) -> list[Clause]:
                 found.append(clause)
             between = []
     if len(marks) > LONG_TEXT:
-        _narrow(found, [index for index, _, role in joints if role == "stop"])
+        _narrow(found, [index for index, _, role in landmarks if role == "stop"])
     return found
 
 
@@ -83,7 +83,7 @@ def _opposed(marks: Sequence[Mark], first: int, second: int) -> bool:
     return bool(abs(after) >= _CLEAR_VALUE and before * after < 0)
 
 
-def _cut(previous: Clause, clause: Clause, between: list[Joint], previous_opens: bool) -> None:
+def _cut(previous: Clause, clause: Clause, between: list[Landmark], previous_opens: bool) -> None:
     strength = edge = 0
     acts = False
     for index, _, role in between:

@@ -1,4 +1,4 @@
-"""Made-up, model-labelled posts, each standing for a kind of fault. They are never trained on.
+"""Made-up, model-labelled posts and headlines, each standing for a kind of fault. They are never trained on.
 
 `expect` is `dropped-language`, or maps every company that must be found, and no other, to its label, `not-positive`,
 `not-negative` or `any`. A company followed by `?` may be left out.
@@ -7,21 +7,24 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
+from tickerstorm.pipeline.steps import Steps
 from tickerstorm.records import Post
 
 
-def _read(name):
+def _read(name: str) -> list[dict[str, Any]]:
     return [json.loads(line) for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()]
 
 
-CASES = _read("cases.jsonl")
-HARD_CASES = _read("hard_cases.jsonl")
+CASES = _read("posts.jsonl")
+HARD_CASES = _read("hard_posts.jsonl")
+HEADLINES = _read("headlines.jsonl")
 
 
-def faults(case, steps):
+def faults(case: dict[str, Any], steps: Steps, network: str = "plain") -> list[str]:
     """What the steps get wrong in a case."""
-    scored = steps.score(Post("1", case["text"], datetime(2026, 3, 2, tzinfo=UTC)))
+    scored = steps.score(Post("1", case["text"], datetime(2026, 3, 2, tzinfo=UTC), network=network))
     if case["expect"] == "dropped-language":
         return [] if scored.dropped == "language" else [f"kept as {scored.lang}"]
     labels = {mention.company: mention.label for mention in scored.mentions}
