@@ -33,7 +33,7 @@ _quiet = logging.Logger("stand-in", logging.CRITICAL)
 class BlueskyServer:
     """`history_s` is how far back a cursor may go. Two servers made with one `history` are two hosts of one network."""
 
-    def __init__(self, port=0, api_port=0, history=None, history_s=36 * 3600, tls=None):
+    def __init__(self, port=0, api_port=0, history=None, history_s=24 * 3600, tls=None):
         self.history = [] if history is None else history
         self.history_s = history_s
         self.connects = []

@@ -40,9 +40,9 @@ _CLOSE, _BREAK = object(), object()
 _ids = itertools.count(time.time_ns())
 
 
-def x_line(text, id=None, author="7", followers=300, at=None, lang="en", **fields):
+def x_line(text, id=None, author=None, followers=300, at=None, lang="en", **fields):
     """A post as the stream carries it."""
-    id = str(id or next(_ids))
+    id, author = str(id or next(_ids)), author or str(next(_ids))
     created_at = f"{datetime.fromtimestamp(at or time.time(), UTC):%Y-%m-%dT%H:%M:%S}.000Z"
     data = {"id": id, "text": escape(text, quote=False), "author_id": author, "created_at": created_at, "lang": lang}
     data |= {"edit_history_tweet_ids": [id], "public_metrics": {"retweet_count": 0}} | fields

@@ -5,6 +5,8 @@ import pytest
 from stand_ins.bluesky_server import BlueskyServer
 from stand_ins.edgar_server import EdgarServer
 from stand_ins.feed_server import FeedServer
+from stand_ins.halts_server import HaltsServer
+from stand_ins.tickertick_server import TickerTickServer
 from stand_ins.x_server import XServer
 from tests.live.support import Clock, MemoryNotebook, Reader
 from tests.support import TICKERSTORM
@@ -45,6 +47,16 @@ def edgar(monkeypatch):
 
 
 @pytest.fixture
+def halts(monkeypatch):
+    yield from _standing_in(HaltsServer(), monkeypatch)
+
+
+@pytest.fixture
+def tickertick(monkeypatch):
+    yield from _standing_in(TickerTickServer(), monkeypatch)
+
+
+@pytest.fixture
 def clock():
     return Clock()
 
@@ -57,7 +69,7 @@ def notebook():
 @pytest.fixture
 def start(request, notebook, clock):
     def started(kind, position=None, stall_s=60, clock=clock, **settings):
-        source = kind(Settings.load(**settings), notebook, clock, stall_s)
+        source = kind(Settings.load(**{"source": getattr(kind, "name", "own")} | settings), notebook, clock, stall_s)
         request.addfinalizer(source.close)
         source.start(position)
         return Reader(source)
@@ -92,12 +104,13 @@ def start_edgar(edgar, start):
 def run(request, monkeypatch):
     monkeypatch.setenv("TICKERSTORM_MODEL", "words")
 
-    def started(*arguments):
+    def started(*arguments, **options):
         process = subprocess.Popen(
             [*TICKERSTORM, "run", "--no-serve", *map(str, arguments)],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             text=True,
+            **options,
         )
         request.addfinalizer(lambda: (process.kill(), process.wait(), process.stderr.close()))
         return process

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 
 from tests.support import eventually
+from tickerstorm.choices import stored
 from tickerstorm.errors import StoreUnavailable
 
 
@@ -20,6 +21,11 @@ class MemoryNotebook:
     def write_notes(self, book, notes, drop=()):
         kept = self.notes(book) | dict(notes)
         self.books[book] = {key: text for key, text in kept.items() if key not in drop}
+
+    def swap_note(self, book, name, old, new):
+        if swapped := self.notes(book).get(name) == old:
+            self.write_notes(book, {name: new})
+        return swapped
 
 
 class Clock:
@@ -70,6 +76,11 @@ class Reader:
 
         return self.until(ticked)
 
+    def commit(self):
+        self._poll()
+        self.source.committed(self.position or "0")
+        return self
+
     def _poll(self):
         while batch := self.source.poll(500, 0):
             self.posts += batch.posts
@@ -83,3 +94,8 @@ def stays(check, seconds=0.2):
     """Whether something holds for a while. A slow machine can only make this easier."""
     time.sleep(seconds)
     return check()
+
+
+def watch(notebook, *ids):
+    """Replaces the store's watchlist."""
+    stored.change(notebook, lambda chosen: setattr(chosen, "watchlist", {each: each for each in ids}))

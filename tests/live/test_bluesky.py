@@ -6,7 +6,7 @@ import pytest
 
 from stand_ins.bluesky_server import POST, REPOST, BlueskyServer
 from stand_ins.http_server import self_signed
-from tests.live.support import stays
+from tests.live.support import stays, watch
 from tests.support import eventually, free_port, require
 from tickerstorm.settings import Settings
 from tickerstorm.sources.bluesky import BlueskySource, profiles, source
@@ -64,9 +64,29 @@ def test_it_resumes_just_before_its_position_without_counting_twice(bluesky, sta
     assert not reader.dropped
 
 
-def test_a_position_older_than_the_history_is_reported(start_bluesky, clock, caplog):
-    start_bluesky(position=str(int(clock.now - 40 * 3600) * 10**6))
-    assert "4.0 hours since the last run are lost" in caplog.text
+def test_a_position_older_than_the_history_is_reported(start_bluesky, clock):
+    reader = start_bluesky(position=str(int(clock.now - 30 * 3600) * 10**6))
+    assert "6.0 hours since it was last read are lost" in reader.state("running")
+    clock.now += 3601
+    reader.until(lambda: not reader.state("running"))
+
+
+def test_posts_go_on_when_the_clock_is_set_back(bluesky, start_bluesky, clock):
+    reader = start_bluesky()
+    reader.state("running")
+    clock.now -= 7200
+    bluesky.post("$AAPL beats estimates")
+    assert reader.read(1) and not reader.dropped
+
+
+def test_the_stream_follows_the_stored_watchlist(bluesky, start_bluesky, notebook):
+    watch(notebook, "TSLA")
+    bluesky.post("$AAPL beats estimates")
+    reader = start_bluesky()
+    reader.until(lambda: reader.dropped["no-company"])
+    assert not reader.posts
+    watch(notebook, "AAPL")
+    reader.until(lambda: bluesky.post("$AAPL beats estimates") and reader.posts)
 
 
 def test_reposts_of_a_remembered_post_are_retweets_by_their_own_authors(bluesky, start_bluesky, patient):

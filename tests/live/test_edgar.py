@@ -10,8 +10,8 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Post
 from tickerstorm.settings import Settings
 from tickerstorm.sources.edgar import EdgarSource
-from tickerstorm.sources.edgar.filings import post_of
-from tickerstorm.sources.feeds.parser import parse
+from tickerstorm.sources.edgar.filings import filings_of
+from tickerstorm.sources.feeds.syndication import parse
 
 
 def ciks(reader):
@@ -33,6 +33,8 @@ def test_an_8k_becomes_an_event_of_its_company(edgar, start_edgar):
             companies=("CIK:320193",),
             event="earnings",
             url=f"{edgar.url}/Archives/{accession}-index.htm",
+            impact=0.35,
+            fresh=False,
         )
     ]
     assert edgar.requests[0][2].startswith(CONTACT)
@@ -74,15 +76,15 @@ def test_a_restart_gives_only_what_was_filed_meanwhile(edgar, start_edgar):
     assert ciks(second) == [2]
 
 
-@pytest.mark.parametrize(("status", "state", "heals_in_s"), [(500, "reconnecting", 60), (503, "running", 3600)])
-def test_a_page_that_fails_is_made_up_for(edgar, start_edgar, clock, status, state, heals_in_s):
+@pytest.mark.parametrize(("status", "told", "heals_in_s"), [(500, "list of 8-K: it answers", 60), (503, "", 3600)])
+def test_a_page_that_fails_is_made_up_for(edgar, start_edgar, clock, status, told, heals_in_s):
     edgar.page_size = 1
     edgar.file("Older", 1)
     edgar.file("Newer", 2)
     edgar.answers[1] = (status, None)
     reader = start_edgar()
     reader.read(1)
-    reader.state(state)
+    assert told in reader.state("running")
     edgar.answers.clear()
     clock.now += heals_in_s
     reader.read(2)
@@ -112,11 +114,15 @@ def test_a_contact_is_made_fit_for_a_header(edgar, start_edgar):
     assert edgar.requests[0][2].startswith("Equipe X-Other: 1 desk@example.com")
 
 
-def test_real_pages_give_their_57_filings(public_data):
+def test_real_pages_give_their_filings(public_data):
     pages = sorted((public_data / "payloads" / "edgar").glob("*.atom"))
     entries = [entry for page in pages for entry in parse(page.read_bytes(), "").entries]
-    posts = [post for entry in entries if (post := post_of(entry, "https://edgar.example", 2e9))]
-    assert len({post.id for post in posts}) == 57
+    posts = [filing.notice for filing in filings_of(entries, "https://edgar.example", 2e9)]
+    assert len({post.id for post in posts if " filed an 8-K" in post.text}) == 57
+    assert sum(" filed a 6-K" in post.text for post in posts) == 22
+    assert "Mindlin Marcos Marcelo amended its report of a stake in Pampa Energy Inc. (Schedule 13D/A)" in [
+        post.text for post in posts
+    ]
     assert Counter(post.event for post in posts)["earnings"] == 7
     (albemarle,) = [post for post in posts if post.companies == ("CIK:915913",)]
     assert (albemarle.event, albemarle.created_at) == ("personnel", datetime(2025, 12, 12, 21, 16, 15, tzinfo=UTC))

@@ -6,16 +6,17 @@ import pytest
 from stand_ins.feed_server import item, rss
 from tests.live.support import stays
 from tickerstorm.records import Post
-from tickerstorm.sources.feeds.parser import parse
+from tickerstorm.sources.feeds.syndication import parse
 from tickerstorm.sources.news.addresses import Address
-from tickerstorm.sources.news.posts import posts_of
+from tickerstorm.sources.news.posts import items_of
+from tickerstorm.sources.notes import CommittedNotes
 from tickerstorm.sources.seen import DAY_S, SeenPosts
 
 NOW = datetime(2026, 3, 2, 14, tzinfo=UTC)
 
 
 def posts(body, url="https://feeds.wire.example/all.xml", outlet="", content_type=""):
-    return list(posts_of(parse(body, content_type), Address(url, outlet, 1), url, NOW.timestamp()))
+    return [found.post for found in items_of(parse(body, content_type), Address(url, outlet, 1), url, NOW.timestamp())]
 
 
 def one(title="Umicore raises its outlook", feed="Wire: Markets", **fields):
@@ -37,6 +38,7 @@ def test_an_item_becomes_a_post_by_its_outlet(news, start_news):
         network="news",
         companies=("Paris:IPS",),
         url="https://wire.example/1",
+        fresh=False,
     )
 
 
@@ -66,17 +68,17 @@ def test_a_long_summary_is_cut_between_words():
     assert one("Nike", summary="word " * 5000).text == "Nike\n" + " ".join(["word"] * 100) + "…"
 
 
-def test_the_outlet_is_the_users_name_or_else_the_one_that_the_feed_gives():
+def test_the_outlet_is_the_one_that_an_item_credits_or_else_the_users_name_or_the_feeds():
     credited = item("Nike slumps", extra="<source>The Daily</source>")
-    assert posts(rss("Wire", [credited]), outlet="Mine")[0].author == "Mine"
-    assert posts(rss("Wire", [credited]))[0].author == "The Daily"
+    assert posts(rss("Wire", [credited]), outlet="Mine")[0].author == "The Daily"
+    assert posts(rss("Wire", [item("Nike slumps")]), outlet="Mine")[0].author == "Mine"
     assert one(feed="").author == "feeds.wire.example"
 
 
 def test_tickers_and_isins_are_taken_and_subjects_are_not():
     categories = "".join(f"<category>{term}</category>" for term in ("AI", "FR0000073298", "NYSE: KO", "Earnings"))
     post = one(tickers=["UMI.BR"], extra=f"{categories}<nasdaq:tickers>BOX,BOX,intu</nasdaq:tickers>")
-    assert post.companies == ("BOX", "INTU", "UMI.BR", "FR0000073298", "NYSE:KO")
+    assert post.companies == ("UMI.BR", "FR0000073298", "NYSE:KO", "BOX", "INTU")
 
 
 @pytest.mark.parametrize(
@@ -176,14 +178,16 @@ def test_nothing_is_read_until_the_store_says_what_was_read_before(news, start_n
 
 
 def test_an_id_is_forgotten_two_weeks_after_it_was_last_shown(notebook):
-    seen = SeenPosts(notebook, "news")
-    seen.open(0)
-    assert seen.add("gone", 1, 0) and seen.add("listed", 2, 0)
-    seen.committed(2)
-    assert not seen.add("listed", 3, 10 * DAY_S)
-    seen.forget_old(15 * DAY_S)
-    seen.close()
-    assert ("gone" in seen, "listed" in seen, list(notebook.books["seen:news"].values())) == (False, True, ["10"])
+    notes = CommittedNotes(notebook, "seen:news")
+    notes.start(2)
+    seen = SeenPosts(notes)
+    assert seen.add("gone", (), 0, 0) and seen.add("listed", (), 1, 0)
+    assert not seen.add("listed", (), 2, 10 * DAY_S)
+    seen.forget_old(2, 15 * DAY_S)
+    assert seen.has("gone"), "after an absence the source first shows what it still lists"
+    seen.forget_old(2, 15 * DAY_S + 3600)
+    notes.close()
+    assert (seen.has("gone"), seen.has("listed"), list(notebook.books["seen:news"].values())) == (False, True, ["10"])
 
 
 def test_an_item_that_stays_in_an_unchanged_feed_is_never_forgotten(news, start_news, clock):

@@ -10,7 +10,7 @@ from tests.support import free_port, require
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.sources.feeds.download import BrokenFeed, Download, download
-from tickerstorm.sources.feeds.parsers import Parsers
+from tickerstorm.sources.feeds.processes import ParserProcesses
 from tickerstorm.sources.news import feeds_for_workers
 from tickerstorm.sources.news.addresses import read_addresses
 
@@ -77,11 +77,11 @@ def test_an_answer_that_drips_is_a_fault(news, start_news, head):
 
 
 def test_markup_that_stalls_the_parser_ends_only_that_parse():
-    parsers = Parsers(timeout_s=1)
+    parsers = ParserProcesses(timeout_s=1)
     with contextlib.closing(parsers):
         with pytest.raises(BrokenFeed, match="more than 1 s"):
-            parsers.parse(Download(b"<?xml version='1.0'?>" + b"\n" * 4_000_000 + b"<rss/>", "", {}))
-        assert parsers.parse(Download(rss("Wire", [item("Sound")]), "", {})).entries[0].title == "Sound"
+            parsers.feed(Download(b"<?xml version='1.0'?>" + b"\n" * 4_000_000 + b"<rss/>", "", {}))
+        assert parsers.feed(Download(rss("Wire", [item("Sound")]), "", {})).entries[0].title == "Sound"
 
 
 def test_a_feed_that_makes_up_items_without_end_rests_until_midnight(news, start_news, clock, monkeypatch):
@@ -134,7 +134,7 @@ def test_a_secret_in_an_address_is_sent_and_never_shown(news, start_news, monkey
 def test_a_list_of_feeds_is_read_however_it_was_saved(text, tmp_path):
     (tmp_path / "feeds.txt").write_bytes(text.encode())
     settings = Settings(feeds=str(tmp_path / "feeds.txt"))
-    expected = [("https://a.example/rss", "The Daily", 1), ("https://b.example/h?s=AAPL,MSFT", "", 2)]
+    expected = [("https://a.example/rss", "The Daily", 1, ""), ("https://b.example/h?s=AAPL,MSFT", "", 2, "")]
     assert read_addresses(settings) == read_addresses(Settings(feeds=feeds_for_workers(settings))) == expected
 
 
@@ -164,7 +164,10 @@ def test_the_default_feeds_follow_the_languages():
         return " ".join(address.label for address in addresses)
 
     assert "tijd.be" in hosts("nl") and "lemonde.fr" not in hosts("nl")
-    assert all(host in hosts("en", "fr", "nl") for host in ("tijd.be", "lemonde.fr", "prnewswire.com"))
+    assert all(
+        host in hosts("en", "fr", "nl") for host in ("tijd.be", "lemonde.fr", "rss.globenewswire.com", "fda.gov")
+    )
+    assert not any(host in hosts("en", "fr", "nl") for host in ("www.globe", "prnewswire", "nasdaq", "yahoo", "dowj"))
 
 
 @pytest.mark.parametrize("address", ["https://user:{}@a.example/rss", "https://a.example/rss?author=me&api_key={}"])
@@ -179,5 +182,5 @@ def test_in_a_table_a_comma_ends_an_address_that_is_not_in_quotes(tmp_path):
         "url,name,note\nhttps://a.example/h?s=AAPL,The\xa0Wire,good\n", encoding="utf-8"
     )
     assert read_addresses(Settings(feeds=str(tmp_path / "feeds.csv"))) == [
-        ("https://a.example/h?s=AAPL", "The Wire", 1)
+        ("https://a.example/h?s=AAPL", "The Wire", 1, "")
     ]

@@ -53,7 +53,7 @@ def test_the_manuals_source_and_model_score_each_note_once_across_a_restart(desk
         for mentions, (source, model) in enumerate([("desk:Notes", "desk:Signs"), ("desk", "signs")], 1):
             with (desk / "notes.txt").open("a") as notes:
                 notes.write(f"$AAPL stock +++ after earnings call {mentions}\n")
-            process = run("--source", source, "--model", model, "--store", store_url)
+            process = run("--source", source, "--model", model, "--store", store_url, "--set", "prior_weight=0")
             eventually(lambda: len(store.notes("seen:desk")) == mentions, 60)  # noqa: B023
             process.terminate()
             process.wait()

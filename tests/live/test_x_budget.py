@@ -117,3 +117,21 @@ def test_a_process_that_waited_for_the_connection_knows_what_the_other_spent(x, 
     first.source.close()
     clock.now += 60
     second.state("budget-spent")
+
+
+def test_a_post_or_user_is_paid_for_once_a_day_also_across_a_restart(x, start_x, clock):
+    def retweet(reader, count):
+        line = x_line("RT $AAPL", author="9", referenced_tweets=[{"type": "retweeted", "id": "1"}])
+        line["includes"]["tweets"] = [{"id": "1", "text": "$AAPL beats estimates"}]
+        x.send(line)
+        x.send(line)
+        reader.read(count)
+        return [reader.commit().figures[name] for name in ("posts_today", "originals_today", "users_today")]
+
+    first = start_x()
+    assert retweet(first, 2) == [1, 1, 1]
+    first.source.close()
+    second = start_x(position=first.position)
+    assert retweet(second, 2) == [2, 1, 1]
+    clock.now += DAY_S
+    assert retweet(second, 4) == [1, 1, 1]

@@ -3,8 +3,9 @@ from itertools import islice
 import pytest
 
 from stand_ins.x_server import matches, x_line
+from tests.live.support import MemoryNotebook, watch
 from tests.support import eventually
-from tickerstorm.companies import Linker, load_registry
+from tickerstorm.companies import Linker, load_registry, load_watchlist
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.sources.x import planned_rules
@@ -21,7 +22,9 @@ def ruled(x):
 
 
 def brings(watch, text, lang="en", **settings):
-    return any(matches(rule, text, lang) for rule in planned_rules(Settings(watch=(watch,), **settings)))
+    return any(
+        matches(rule, text, lang) for rule in planned_rules(Settings(watch=(watch,), **settings), MemoryNotebook())
+    )
 
 
 @pytest.mark.parametrize(
@@ -52,12 +55,13 @@ def test_only_the_chosen_languages_are_paid_for():
 
 def test_no_rules_can_be_planned_without_a_watchlist():
     with pytest.raises(TickerstormError, match="--watch"):
-        planned_rules(Settings())
+        planned_rules(Settings(), MemoryNotebook())
 
 
 def test_a_long_watchlist_is_packed_within_the_limits():
     settings = Settings(watch=american(2500))
-    plan = RulePlan(settings, Linker(settings))
+    plan = RulePlan(settings)
+    plan.follow(load_watchlist(settings).values(), Linker(settings))
     rules = plan.rules()
     assert len(plan.companies) > 2400
     assert len(rules) <= 1000
@@ -74,7 +78,7 @@ def test_only_our_own_rules_are_changed_and_only_when_they_differ(x, start_x, ca
     first = start_x()
     first.state("running")
     first.source.close()
-    ours = planned_rules(Settings(watch=("AAPL", "TSLA")))
+    ours = planned_rules(Settings(watch=("AAPL", "TSLA")), MemoryNotebook())
     assert [rule["value"] for rule in x.rules.values()] == ["cats", "dogs", *ours]
     assert list(x.rules.values())[:2] == theirs
     assert "2 rules that are not ours" in caplog.text
@@ -133,3 +137,16 @@ def test_a_term_that_x_rejects_is_named_and_costs_no_other_term(x, start_x, othe
     reader = start_x(watch=("AAPL", "Umicore", *american(others)))
     reader.read(2)
     assert "$UMI.BR" in reader.state("running") and "The rule is not valid" in reader.state("running")
+
+
+def test_the_rules_follow_the_stored_watchlist_while_the_stream_is_silent(x, start_x, notebook):
+    x.keep_alive_s = None
+    reader = start_x(watch=None)
+    assert "needs a watchlist" in reader.state("failed")
+    watch(notebook, "AAPL")
+    reader.state("running")
+    watch(notebook, "TSLA", "UMI.BR")
+    eventually(lambda: ruled(x) == {"TSLA", "UMI.BR"}, 5)
+    assert len(x.connects) == 1
+    watch(notebook)
+    assert "needs a watchlist" in reader.state("failed") and not x.rules

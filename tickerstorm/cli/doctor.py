@@ -8,7 +8,8 @@ import click
 import msgspec
 
 from tickerstorm.cli.options import SCORING, json_flag, with_settings
-from tickerstorm.doctor.product import check_credentials, check_model, check_sources
+from tickerstorm.doctor.product import check_credentials, check_model
+from tickerstorm.doctor.sources import check_sources, try_sources
 from tickerstorm.doctor.store import check_store
 from tickerstorm.doctor.storm import check_storm
 from tickerstorm.settings import Settings
@@ -22,11 +23,14 @@ _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 @click.option(
     "--storm-config", default="config.json", type=Path, metavar="FILE", help="sparse's file (default: config.json)."
 )
+@click.option("--try-sources", "trying", is_flag=True, help="Also ask each source once, and say what came back.")
 @json_flag
 @with_settings("store", "source", "watch", *SCORING)
-def doctor(settings: Settings, storm: bool, storm_config: Path, as_json: bool) -> None:
+def doctor(settings: Settings, storm: bool, storm_config: Path, trying: bool, as_json: bool) -> None:
     """Check what makes deployments fail, and say what to do about each. Exits with 1 if a check fails."""
     checks = [check_store(settings), check_sources(settings), check_model(settings), check_credentials(settings)]
+    if trying:
+        checks.append(try_sources(settings))
     if storm:
         checks.append(check_storm(settings, storm_config))
     findings = []

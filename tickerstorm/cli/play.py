@@ -17,10 +17,12 @@ from tickerstorm.cli.board import announce_watchlist, print_board, top_option
 from tickerstorm.cli.options import SCORING, json_flag, with_settings
 from tickerstorm.cli.output import console
 from tickerstorm.commit.batch import DEAD_LETTER, MALFORMED
+from tickerstorm.commit.too_late import report_too_late
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.cores import usable_cores
 from tickerstorm.pipeline.embedded import Engine
 from tickerstorm.pipeline.steps import GC_THRESHOLD
+from tickerstorm.plugins import SOURCES
 from tickerstorm.settings import Settings
 from tickerstorm.sources.base import Source
 from tickerstorm.sources.catalogue import mode_of, open_source, open_sources, source_names
@@ -46,8 +48,9 @@ def replay(settings: Settings, files: Sequence[str], jobs: int | None, as_json: 
     watched = announce_watchlist(settings)
     source = FileSource(files, settings)
     with store_or_throwaway(settings) as store:
-        _play(settings, store, [source], jobs or usable_cores())
+        fates = _play(settings, store, [source], jobs or usable_cores())
         print_board(store, watched, as_json, top)
+        report_too_late(store, fates)
 
 
 @click.command()
@@ -74,31 +77,32 @@ def demo(settings: Settings, serve: bool, as_json: bool, top: int) -> None:
 
 
 @click.command()
-@with_settings(*_WRITING, "source", "record", "host", "port", "prices")
+@with_settings(*_WRITING, "source", "date_order", "columns", "record", "host", "port", "prices")
 @serve_option
 @click.option("--dry-run", is_flag=True, help="Print the rules that X would be given, and stop.")
 def run(settings: Settings, serve: bool, dry_run: bool) -> None:
-    """Score a live stream in one process, until Ctrl-C."""
+    """Score live sources in one process, until Ctrl-C. With `--source -`, until standard input ends."""
     names = source_names(settings)
     if mode_of(names[0]) != "live":
-        raise TickerstormError(
-            f"There is no live source {settings.source!r}: use bluesky, news, edgar or x, or `replay` for a file."
-        )
+        live = ", ".join(name for name in SOURCES.built_in if name != "demo")
+        raise TickerstormError(f"There is no live source {settings.source!r}: use {live}, or `replay` for a file.")
     announce_watchlist(settings)
     if dry_run:
         if "x" not in names:
             raise TickerstormError("Only X has rules to show: add --source x.")
         from tickerstorm.sources.x import planned_rules
 
-        click.echo("\n".join(planned_rules(settings)))
+        with open_store(settings) as store:
+            click.echo("\n".join(planned_rules(settings, store)))
         return
     with suppress(KeyboardInterrupt), open_store(settings) as store:
         sources = open_sources(settings, store)
+        log.info("Reading %s.", ", ".join(source.name for source in sources))
         with _dashboard(settings, store) if serve else nullcontext():
             _play(settings, store, sources)
 
 
-def _play(settings: Settings, store: Store, sources: Sequence[Source], jobs: int = 1) -> None:
+def _play(settings: Settings, store: Store, sources: Sequence[Source], jobs: int = 1) -> Counter[str]:
     """Runs the engine with a progress line, and accounts for its inputs however it ends."""
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
@@ -124,6 +128,7 @@ def _play(settings: Settings, store: Store, sources: Sequence[Source], jobs: int
         log.info("Stopped. %s", account(engine.fates))
         raise
     log.info("%s", account(engine.fates))
+    return engine.fates
 
 
 def account(fates: Counter[str]) -> str:

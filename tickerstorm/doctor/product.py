@@ -1,17 +1,14 @@
-"""What either engine needs: the sources, the model and the credentials."""
+"""What either engine needs: the model and the credentials."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import get_args
-
-from msgspec.structs import replace
 
 from tickerstorm.doctor.finding import Finding
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Post
 from tickerstorm.settings import ENV_PREFIX, Secret, Settings
-from tickerstorm.sources.catalogue import mode_of, open_sources, source_names
 
 
 def check_model(settings: Settings) -> Iterator[Finding]:
@@ -51,24 +48,3 @@ def check_credentials(settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "Credentials", "ok", f"found {', '.join(found)}" if found else "none set, and the source needs none"
         )
-
-
-def check_sources(settings: Settings) -> Iterator[Finding]:
-    """Makes each source and starts none, so no service is contacted."""
-    try:
-        names = source_names(settings)
-        # A recording need only be on Storm's workers.
-        if mode_of(names[0]) == "live":
-            for source in open_sources(replace(settings, record=None), _NoNotes()):
-                source.close()
-        yield Finding("Sources", "ok", ", ".join(names))
-    except TickerstormError as error:
-        yield Finding("Sources", "failed", str(error))
-
-
-class _NoNotes:
-    def notes(self, book: str) -> dict[str, str]:
-        return {}
-
-    def write_notes(self, book: str, notes: Mapping[str, str], drop: Iterable[str] = ()) -> None:
-        """A check leaves no trace in the store."""

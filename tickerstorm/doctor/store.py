@@ -22,7 +22,7 @@ def check_store(settings: Settings) -> Iterator[Finding]:
     try:
         with open_store(settings) as store:
             header = store.header()
-            if header and _mode(settings) not in (header.mode, None) and not settings.take_store:
+            if header and (mode := _mode(settings)) and not header.admits(mode) and not settings.take_store:
                 detail = f"It is in {header.mode} mode and refuses the source {settings.source}: use another store."
                 yield Finding("Store", "warning", detail)
             else:

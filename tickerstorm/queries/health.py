@@ -1,7 +1,7 @@
 """The state of a store and its sources, as `status` and the screens show it."""
 
 from collections import Counter
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from msgspec import Struct
 
@@ -13,7 +13,7 @@ from tickerstorm.store import Store
 
 SILENT_AFTER_S = 15
 STUCK_AFTER_S = 120
-RETIRED_AFTER = timedelta(days=1)
+RETIRED_AFTER_S = 24 * 3600
 """A live source that has been silent for this much longer than another was switched off."""
 
 
@@ -48,7 +48,11 @@ def read_status(store: Store) -> Status:
         return Status(store_problem=str(error))
     if header is None:
         return Status()
-    current = beats[:1] + [beat for beat in beats[1:] if beat.mode == "live" and beats[0].at - beat.at < RETIRED_AFTER]
+    # A beat from a time when the clock was set forward is no newer than those that come now.
+    beats = sorted(beats, key=_age_s)
+    current = beats[:1] + [
+        beat for beat in beats[1:] if beat.mode == "live" and _age_s(beat) - _age_s(beats[0]) < RETIRED_AFTER_S
+    ]
     return Status(
         mode=header.mode,
         epoch=header.epoch,
@@ -66,13 +70,20 @@ def unknown_cashtags(store: Store, limit: int = 10) -> dict[str, int]:
     return dict(posts.most_common(limit))
 
 
+def _age_s(beat: Heartbeat) -> float:
+    """A running source beats by the clock as it is now, so a beat that lies ahead came before it was set back."""
+    return abs((datetime.now(UTC) - beat.at).total_seconds())
+
+
 def _source(beat: Heartbeat) -> SourceStatus:
-    source, age_s = beat.source, max(0.0, (datetime.now(UTC) - beat.at).total_seconds())
+    source, age_s = beat.source, _age_s(beat)
     state: str = source.state
     detail = source.detail
     if state not in ("finished", "failed"):
         if age_s > SILENT_AFTER_S:
             state, detail = "silent", "Its heartbeat has stopped: check that `tickerstorm run` or the topology is up."
+            if beat.at > datetime.now(UTC):
+                detail += " Its last one is dated ahead, so check the clocks too."
         elif beat.lag_s > STUCK_AFTER_S:
             state, detail = "stuck", "Its posts are not being committed: see the workers' logs."
     ok = state in ("starting", "running", "finished")

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from tickerstorm.records import Batch, Post
@@ -51,13 +51,14 @@ class Buffer:
         self._changed = threading.Condition()
         self._waiting: deque[_Stretch] = deque()
         self._open: _Stretch | None = None
-        self._chars = self._marked = 0
+        self._chars = 0
+        self._marked: set[int] = set()
         self._closed = False
 
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def put(self, post: Post, position: int) -> None:
+    def put(self, post: Post, position: int | None) -> None:
         with self._changed:
             stretch = self._extend(position)
             stretch.post, stretch.since = post, time.monotonic()
@@ -77,12 +78,21 @@ class Buffer:
             if hour is not None:
                 stretch.hours.add(hour)
 
-    def mark(self, hour: int) -> None:
-        """Says, once for each hour, that the source was listening."""
+    def mark(self, hours: Iterable[int]) -> None:
+        """Says, once for each hour, that the source has heard what there was. It travels with the next post."""
         with self._changed:
-            if hour != self._marked:
-                self._marked = hour
-                self._extend(None).hours.add(hour)
+            if new := set(hours) - self._marked:
+                self._marked |= new
+                self._extend(None).hours.update(new)
+
+    def forget_marks(self) -> None:
+        with self._changed:
+            self._marked.clear()
+
+    @property
+    def is_drained(self) -> bool:
+        with self._changed:
+            return not self._waiting and self._open is None
 
     def take(self, limit: int, wait_s: float) -> Batch | None:
         deadline = time.monotonic() + wait_s

@@ -9,12 +9,18 @@ from tickerstorm.settings import Settings
 from tickerstorm.sources.base import Source
 from tickerstorm.state.notebook import Notebook
 
+DEFAULT = "auto"
+"""Stands for the best sources that need no key."""
+
+_KEYLESS = ("news", "halts", "tickertick", "bluesky")
+_BUSYNESS = {"halts": 0, "edgar": 0, "tickertick": 1, "news": 2}
+"""How much of a store's volume a source is likely to bring. Any other may bring more than these."""
 _MEMBERS = ("name", "mode", "start", "poll", "committed", "finished", "health", "close")
 
 
 def source_names(settings: Settings) -> tuple[str, ...]:
     """Each source once, in its usual spelling, or else the full path of one recording. All have the same mode."""
-    given = [part.strip() for part in settings.source.split(",") if part.strip()]
+    given = _given(settings)
     names = tuple(dict.fromkeys(name for part in given if (name := _plugin(part))))
     if not given or not all(map(_plugin, given)):
         path = Path(settings.source).expanduser()
@@ -33,6 +39,13 @@ def source_names(settings: Settings) -> tuple[str, ...]:
     return names
 
 
+def is_busiest(name: str, settings: Settings) -> bool:
+    """Whether this source's backlog may vouch for past hours. Beside a busier one, it would hide that one's gaps."""
+    ranks = [_BUSYNESS.get(part.lower(), len(_BUSYNESS)) for part in dict.fromkeys(_given(settings))]
+    own = _BUSYNESS.get(name, len(_BUSYNESS))
+    return own > 0 and sum(rank >= own for rank in ranks) <= 1
+
+
 def mode_of(name: str) -> Mode:
     """The mode of one of `source_names`."""
     return getattr(SOURCES.load(name), "mode", "live") if _plugin(name) else "replay"
@@ -40,7 +53,7 @@ def mode_of(name: str) -> Mode:
 
 def open_sources(settings: Settings, notebook: Notebook) -> list[Source]:
     """A source for each of `source_names`, not yet started."""
-    sources = [_open(name, settings, notebook) for name in source_names(settings)]
+    sources = [open_source(settings, notebook, name) for name in source_names(settings)]
     names = [source.name for source in sources]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise TickerstormError(
@@ -49,19 +62,22 @@ def open_sources(settings: Settings, notebook: Notebook) -> list[Source]:
     return sources
 
 
-def open_source(settings: Settings, notebook: Notebook) -> Source:
-    """The one source that the settings name, not yet started."""
-    return _open(settings.source, settings, notebook)
-
-
-def _open(name: str, settings: Settings, notebook: Notebook) -> Source:
+def open_source(settings: Settings, notebook: Notebook, name: str | None = None) -> Source:
+    """One of `source_names`, or else the only one, not yet started."""
     from tickerstorm.sources.files import FileSource
     from tickerstorm.sources.recorder import Recorder
 
+    name = name or settings.source
     if not _plugin(name):
         return FileSource([name], settings)
     source: Source = SOURCES.create(name, {"settings": settings, "notebook": notebook}, _MEMBERS)
     return Recorder(source, settings.record) if settings.record and source.mode == "live" else source
+
+
+def _given(settings: Settings) -> list[str]:
+    parts = [part.strip() for part in settings.source.split(",") if part.strip()]
+    usual = (*_KEYLESS, "edgar") if settings.contact else _KEYLESS
+    return [name for part in parts for name in (usual if part.lower() == DEFAULT else (part,))]
 
 
 def _plugin(name: str) -> str | None:

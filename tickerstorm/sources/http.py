@@ -3,14 +3,17 @@
 import logging
 import os
 import ssl
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
-from typing import Any
+from urllib.parse import unquote
+from urllib.request import getproxies, proxy_bypass
 
 import certifi
 import requests
-from requests.adapters import HTTPAdapter
+import urllib3
 
 from tickerstorm import __version__
 from tickerstorm.errors import TickerstormError
@@ -39,6 +42,41 @@ def _context(*bundles: str | None) -> ssl.SSLContext:
     return context
 
 
+@contextmanager
+def request(
+    method: str, url: str, headers: Mapping[str, str], timeout_s: float, json: object = None
+) -> Iterator[urllib3.BaseHTTPResponse]:
+    """One request, on a connection of its own. No redirect is followed and no body read, so the caller can limit both.
+
+    A wrong address raises `ValueError`, and any other fault `urllib3.exceptions.HTTPError`. It goes through urllib3,
+    since requests loads every authority anew for each connection, which costs many times the request.
+    """
+    target = urllib3.util.parse_url(url)
+    if target.scheme not in ("http", "https") or not target.host:
+        raise ValueError("not a web address")
+    trust = tls_context() if target.scheme == "https" else None
+    pool = urllib3.PoolManager(ssl_context=trust)
+    if (named := getproxies().get(target.scheme)) and not proxy_bypass(target.host):
+        proxy = urllib3.util.parse_url(named if "://" in named else f"http://{named}")
+        signed = urllib3.make_headers(proxy_basic_auth=proxy.auth and unquote(proxy.auth))
+        pool = urllib3.ProxyManager(proxy._replace(auth=None).url, proxy_headers=signed, ssl_context=trust)
+    login = unquote(target.auth if ":" in target.auth else f"{target.auth}:") if target.auth else None
+    usual = {"User-Agent": USER_AGENT} | urllib3.make_headers(accept_encoding=True, basic_auth=login)
+    with (
+        pool,
+        pool.request(
+            method,
+            target._replace(auth=None).url,
+            headers=usual | dict(headers),
+            json=json,
+            timeout=timeout_s,
+            retries=False,
+            preload_content=False,
+        ) as response,
+    ):
+        yield response
+
+
 class Session(requests.Session):
     """Follows no redirect and reads no body unasked, so that the caller can limit both."""
 
@@ -46,24 +84,12 @@ class Session(requests.Session):
         super().__init__()
         self.stream = True
         self.headers["User-Agent"] = USER_AGENT
-        self.mount("https://", _SharedTrust())
 
     def get_redirect_target(self, resp: requests.Response) -> None:
         """Even with `allow_redirects=False`, requests would read a redirect's whole body."""
 
 
-class _SharedTrust(HTTPAdapter):
-    """Left alone, requests loads every authority anew for each connection, which costs many times the request."""
-
-    def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
-        host, _ = super().build_connection_pool_key_attributes(request, True, cert)
-        return host, {"ssl_context": tls_context(), "cert_reqs": "CERT_REQUIRED"}
-
-    def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """The shared context already demands a certificate, and has the authorities."""
-
-
-def retry_after_s(response: requests.Response, now: float) -> float:
+def retry_after_s(response: urllib3.BaseHTTPResponse | requests.Response, now: float) -> float:
     """The wait that `Retry-After` asks for, as seconds or as a date, or 0."""
     value = response.headers.get("Retry-After", "").strip()
     try:

@@ -3,26 +3,22 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal
 from urllib.parse import urlsplit
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.records import Batch, Mode, SourceHealth
 from tickerstorm.sources.buffer import Buffer
+from tickerstorm.sources.clocks import Clock, Clocks
+from tickerstorm.sources.trial import Trial
 
 log = logging.getLogger(__name__)
-
-Clock = Callable[[], float]
-"""Seconds since 1970."""
 
 State = Literal["starting", "running", "reconnecting", "budget-spent", "failed"]
 
 STEADY_S = 30
 """A connection that lasts this long has worked, and the faults before it are forgotten."""
-
-FUTURE_S = 600
-"""How far ahead of this machine's clock a post may be dated."""
 
 _TICK_S = 0.05
 
@@ -32,11 +28,10 @@ class LiveSource(ABC):
 
     name: str
     mode: Mode = "live"
-    finished: bool = False
 
     def __init__(self, buffer: Buffer, clock: Clock) -> None:
         self._buffer = buffer
-        self._clock = clock
+        self._clock, self._clocks = clock, Clocks(clock)
         self._stopping = threading.Event()
         self._state: tuple[State, str] = ("starting", "")
         # A daemon, since a name look-up or a connect cannot be interrupted and must not delay an exit.
@@ -44,6 +39,10 @@ class LiveSource(ABC):
 
     def poll(self, limit: int, wait_s: float) -> Batch | None:
         return self._buffer.take(limit, wait_s)
+
+    @property
+    def finished(self) -> bool:
+        return False
 
     def health(self) -> SourceHealth:
         state, detail = self._state
@@ -55,6 +54,10 @@ class LiveSource(ABC):
         self._interrupt()
         if self._reader.is_alive():
             self._reader.join(0.3)
+
+    @abstractmethod
+    def try_once(self) -> Iterable[Trial]:
+        """Asks the service once, in place of `start`, and stores nothing. May raise `TickerstormError`."""
 
     @abstractmethod
     def _read(self) -> None:
@@ -74,7 +77,7 @@ class LiveSource(ABC):
             except Exception as error:
                 # A dead thread would leave the source silent and reported as running.
                 log.debug("The %s reader failed", self.name, exc_info=True)
-                self._rest("reconnecting", f"Reading {self.name} failed with {error!r}.", self._clock() + 5)
+                self._rest("reconnecting", f"Reading {self.name} failed with {error!r}.", 5)
 
     def _report(self, state: State, detail: str = "") -> None:
         if self._stopping.is_set() or (state, detail) == self._state:
@@ -84,10 +87,11 @@ class LiveSource(ABC):
         if state != "failed":
             log.log(logging.WARNING if detail else logging.INFO, "%s", detail or f"Connected to {self.name}.")
 
-    def _rest(self, state: State, detail: str, until: float, unless: Callable[[], bool] = lambda: False) -> None:
-        """Reports a state, and keeps it until a time on the source's clock, or something is true, or it is closed."""
+    def _rest(self, state: State, detail: str, wait_s: float, unless: Callable[[], bool] = lambda: False) -> None:
+        """Reports a state, and keeps it for this long, or until something is true or the source is closed."""
+        until = self._clocks.elapsed_s() + wait_s
         self._report(state, detail)
-        while self._clock() < until and not unless() and not self._stopping.wait(_TICK_S):
+        while self._clocks.elapsed_s() < until and not unless() and not self._stopping.wait(_TICK_S):
             pass
 
 
@@ -104,3 +108,15 @@ def address(value: str, variable: str, plain: str, secure: str) -> str:
             f"{variable} must be a scheme, a host and perhaps a port, such as {secure}://host.example:8443."
         )
     return f"{schemes[parts.scheme]}://{parts.netloc}"
+
+
+def endpoint(value: str, variable: str, usual_path: str) -> str:
+    """An HTTP address setting in full. One that names only a host gets the service's usual path."""
+    host, parts = address(value, variable, "http", "https"), urlsplit(value.strip())
+    return f"{host}{parts.path}{'?' * bool(parts.query)}{parts.query}" if parts.path.strip("/") else host + usual_path
+
+
+def host_of(url: str) -> str:
+    """The scheme, host and port of what `endpoint` gave, which unlike its query are safe to show."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"

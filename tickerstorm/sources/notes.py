@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Mapping
 
 from tickerstorm.errors import TickerstormError
@@ -61,3 +62,41 @@ class NoteWriter:
                 self._changed.notify_all()
                 if changes:
                     self._changed.wait_for(lambda: self._closed, _RETRY_S)
+
+
+class CommittedNotes:
+    """Notes that reach the store only after the posts before them, so that what a kill loses is fetched again."""
+
+    def __init__(self, notebook: Notebook, book: str) -> None:
+        self._notebook, self._book = notebook, book
+        self._writer = NoteWriter(notebook, book)
+        self._lock = threading.Lock()
+        self._held: deque[tuple[int, Mapping[str, str | None]]] = deque()
+        self._committed = 0
+
+    def read(self) -> dict[str, str]:
+        """May raise `StoreUnavailable`."""
+        return self._notebook.notes(self._book)
+
+    def start(self, committed: int) -> None:
+        self._committed = committed
+        self._writer.start()
+
+    def change(self, notes: Mapping[str, str | None], number: int) -> None:
+        """Makes these changes once the post with this number is committed."""
+        with self._lock:
+            if number <= self._committed:
+                self._writer.change(notes)
+            else:
+                self._held.append((number, notes))
+
+    def committed(self, number: int) -> None:
+        with self._lock:
+            self._committed = number
+            notes: dict[str, str | None] = {}
+            while self._held and self._held[0][0] <= number:
+                notes.update(self._held.popleft()[1])
+            self._writer.change(notes)
+
+    def close(self) -> None:
+        self._writer.close()

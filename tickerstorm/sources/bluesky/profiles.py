@@ -9,7 +9,7 @@ import msgspec
 import requests
 from cachetools import TTLCache
 
-from tickerstorm.sources.live import Clock
+from tickerstorm.sources.clocks import Clock
 
 log = logging.getLogger(__name__)
 

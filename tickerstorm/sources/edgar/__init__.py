@@ -1,4 +1,4 @@
-"""8-K filings from the SEC's EDGAR, which needs no key."""
+"""Filings from the SEC's EDGAR, which needs no key."""
 
 from tickerstorm.sources.edgar.source import EdgarSource
 

@@ -1,48 +1,90 @@
-"""Makes a post of an entry in EDGAR's list of the latest filings."""
+"""Makes a notice of each entry in EDGAR's lists of the latest filings."""
 
-import csv
 import re
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
+from typing import Literal, NamedTuple
 
-from tickerstorm.records import FILINGS, Post
+from msgspec.structs import replace
+
+from tickerstorm.companies.company import read_rows
+from tickerstorm.records import FILINGS, NEWS_IMPACT, OPINION_IMPACT, Post
 from tickerstorm.sources.feeds.entries import FeedEntry
 from tickerstorm.sources.feeds.links import web_link
 
-OTHER_EVENT = "filing"
-"""For a filing whose items do not say what happened, such as 8.01, Other Events."""
+FORMS = ("8-K", "6-K", "SCHEDULE 13D", "424B5")
 
-_TITLE = re.compile(r"(8-K(?:/A)?) - (.+) \((\d{1,10})\) \(\w[\w ]*\)")
+OTHER_EVENT = "filing"
+"""For a filing that does not say what happened, such as an 8-K's item 8.01, Other Events."""
+
+WEIGHTY_IMPACT = 0.6
+"""For news that a holder wants at once, but whose size the filing's kind does not tell."""
+
+_TITLE = re.compile(rf"({'|'.join(FORMS)})(/A)? - (.+) \((\d{{1,10}})\) \((\w[\w ]*)\)")
 _ACCESSION = re.compile(r"\d{10}-\d{2}-\d{6}")
 _ITEM = re.compile(r"^Item (\d\.\d\d):? ?(.*)", re.MULTILINE)
 _EXHIBITS = "9.01"
+_ITEMS_WITH_RELEASE = {"2.02", "7.01", "8.01", _EXHIBITS}
 
 
-def post_of(entry: FeedEntry, url: str, now: float) -> Post | None:
-    """None for another form. A joint filing has an entry, and so a post, for each company."""
-    title = _TITLE.fullmatch(entry.title)
-    if not title:
-        return None
-    form, company, cik = title[1], title[2], int(title[3])
-    accession = _ACCESSION.search(f"{entry.id} {entry.summary}")
-    items = dict(_ITEM.findall(entry.summary))
+class Filing(NamedTuple):
+    notice: Post
+    """All that the list tells."""
+    document: Literal["release", "prospectus"] | None
+    """What to look for among its documents."""
+
+
+def filings_of(entries: Sequence[FeedEntry], url: str, now: float) -> Iterator[Filing]:
+    """A joint filing has an entry, and so a notice, for each company. A Schedule 13D is about its subject alone."""
+    titled = [(entry, title, _accession(entry)) for entry in entries if (title := _TITLE.fullmatch(entry.title))]
+    holders = {accession: title[3] for _, title, accession in titled if title[5] == "Filed by"}
+    for entry, title, accession in titled:
+        form, amended, company, cik, role = title.groups("")
+        if role == "Filed by":
+            continue
+        notice = Post(
+            id=f"{accession}:{int(cik)}",
+            text=f"{company} filed a {form}{amended}",
+            created_at=datetime.fromtimestamp(min(entry.at or now, now), UTC),
+            lang="en",
+            author="SEC EDGAR",
+            network=FILINGS,
+            companies=(f"CIK:{int(cik)}",),
+            event=OTHER_EVENT,
+            url=web_link(entry.link, url),
+            impact=OPINION_IMPACT,
+        )
+        if form == "8-K":
+            yield _current_report(notice, f"{company} filed an 8-K{amended}", dict(_ITEM.findall(entry.summary)))
+        elif form == "6-K":
+            yield Filing(notice, "release")
+        elif form == "424B5":
+            text = f"{company} filed a prospectus for an offering (424B5)"
+            yield Filing(replace(notice, text=text, event="financing", impact=NEWS_IMPACT), "prospectus")
+        else:
+            act = "amended its report of a stake" if amended else "reports a stake of over 5%"
+            text = f"{holders.get(accession, 'An investor')} {act} in {company} (Schedule 13D{amended})"
+            impact = OPINION_IMPACT if amended else WEIGHTY_IMPACT
+            yield Filing(replace(notice, text=text, event="ownership", impact=impact), None)
+
+
+def _current_report(notice: Post, opening: str, items: dict[str, str]) -> Filing:
     subjects = "; ".join(f"{subject} (item {item})" for item, subject in items.items() if item != _EXHIBITS)
-    return Post(
-        id=f"{accession[0] if accession else entry.id or entry.link}:{cik}",
-        text=f"{company} filed an {form}{': ' if subjects else ''}{subjects}",
-        created_at=datetime.fromtimestamp(min(entry.at or now, now), UTC),
-        lang="en",
-        author="SEC EDGAR",
-        network=FILINGS,
-        companies=(f"CIK:{cik}",),
-        event=next((event for item, event in _events().items() if item in items), OTHER_EVENT),
-        url=web_link(entry.link, url),
-    )
+    known = [_events()[item] for item in _events() if item in items] or [(OTHER_EVENT, OPINION_IMPACT)]
+    text = f"{opening}{': ' if subjects else ''}{subjects}"
+    notice = replace(notice, text=text, event=known[0][0], impact=max(impact for _, impact in known))
+    return Filing(notice, None if _ITEMS_WITH_RELEASE.isdisjoint(items) else "release")
+
+
+def _accession(entry: FeedEntry) -> str:
+    found = _ACCESSION.search(f"{entry.id} {entry.summary}")
+    return found[0] if found else entry.id or entry.link
 
 
 @cache
-def _events() -> dict[str, str]:
-    """The event for each item number. A filing of several items takes the first in this order."""
-    with Path(__file__).with_name("items.tsv").open(encoding="utf-8", newline="") as file:
-        return {row["item"]: row["event"] for row in csv.DictReader(file, delimiter="\t")}
+def _events() -> dict[str, tuple[str, float]]:
+    """The event and impact for each item number. A filing of several items takes the first event in this order."""
+    rows = read_rows(Path(__file__).with_name("items.tsv"))
+    return {item: (event, float(impact)) for item, event, impact, _ in rows}

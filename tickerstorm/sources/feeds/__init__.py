@@ -1,1 +1,1 @@
-"""Downloads and parses RSS and Atom feeds, for news and filings alike, trusting nothing in them."""
+"""Downloads and parses feeds and pages, for news, halts and filings alike, trusting nothing in them."""

@@ -1,37 +1,56 @@
 """The list of feeds, and how to speak of one without giving away a secret in its address."""
 
+import codecs
+import logging
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from tickerstorm import languages
+from tickerstorm.companies import Company
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
 from tickerstorm.sources.feeds.download import BrokenFeed
+from tickerstorm.sources.feeds.markup import from_utf8
+from tickerstorm.sources.news.opml import outlines
 from tickerstorm.terminal import printable
 
+log = logging.getLogger(__name__)
+
 MAX_FEEDS = 5000
-MAX_FILE_CHARS = 2**21
+MAX_FILE_BYTES = 2**21
 
 _SETTING = "the setting feeds (TICKERSTORM_FEEDS)"
 _ADDRESS = re.compile(r"""https?://[^\s"<>]+""", re.IGNORECASE)
 _BETWEEN = re.compile(r"\n|[,;]\s*(?=https?://)", re.IGNORECASE)
 _PADDING = ' \t\xa0,;|"'
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"(?<!\$)\{(ticker|name)\}", re.IGNORECASE)
 _PLAIN_NAME = re.compile(r"[a-z]{1,12}([-_][a-z]{1,12}){0,3}[-_]?\d{0,3}\.(xml|rss|atom)|[a-z]{1,12}[-_]?\d{0,3}")
 _SECRET_NAME = re.compile(r"(?i)key$|token|secret|passw|auth($|[^o])|^sig|^code$")
 
 
 class Address(NamedTuple):
     written: str
-    """As the user gave it, perhaps with a `${VARIABLE}`."""
+    """As the user gave it, perhaps with a `${VARIABLE}`, `{ticker}` or `{name}`."""
     outlet: str
     """The user's name for the publisher, or empty."""
     number: int
     """Its place in the list, from 1."""
+    company: str = ""
+    """The watched company that it was filled in for."""
+
+    @property
+    def follows_watchlist(self) -> bool:
+        return bool(_PLACEHOLDER.search(self.written))
+
+    def of(self, company: Company) -> "Address":
+        values = {"ticker": company.id, "name": company.name}
+        written = _PLACEHOLDER.sub(lambda found: quote(values[found[1].lower()], safe=""), self.written)
+        return self._replace(written=written, company=company.id)
 
     @property
     def label(self) -> str:
@@ -39,7 +58,8 @@ class Address(NamedTuple):
         parts = urlsplit(self.written)
         *folders, last = parts.path.strip("/").split("/")
         path = "/…" * bool(folders) + f"/{last}" if _PLAIN_NAME.fullmatch(last) else ""
-        return f"feed {self.number} ({parts.netloc.rpartition('@')[2]}{path})"
+        company = f" for {self.company}" if self.company else ""
+        return f"feed {self.number} ({parts.netloc.rpartition('@')[2]}{path}){company}"
 
     def url(self) -> str:
         """The address with its variables filled in."""
@@ -57,17 +77,16 @@ def read_addresses(settings: Settings) -> list[Address]:
     """The user's feeds, or else the shipped ones of the languages in use. Each comes once."""
     given = (settings.feeds or "").strip()
     if "://" in given:
-        lists = {_SETTING: _BETWEEN.split(given)}
+        found = dict(_listed(_BETWEEN.split(given), _SETTING))
     elif given:
-        lists = {given: _read(Path(given).expanduser())}
+        found = dict(_read(Path(given).expanduser()))
     else:
         shipped = languages.files_named("feeds.txt")
-        lists = {str(shipped[code]): _read(shipped[code]) for code in settings.languages if code in shipped}
-    found = dict(pair for where, lines in lists.items() for pair in _listed(lines, where))
+        found = dict(pair for code in settings.languages if code in shipped for pair in _read(shipped[code]))
     if not 0 < len(found) <= MAX_FEEDS:
         raise TickerstormError(
             f"There are {len(found):,} feeds to read: give {_SETTING} 1 to {MAX_FEEDS:,} addresses that begin with "
-            "http:// or https://, with commas between, or a file with one on each line."
+            "http:// or https://, with commas between, or a file with one on each line, or an OPML file."
         )
     return [Address(written, outlet, number) for number, (written, outlet) in enumerate(found.items(), 1)]
 
@@ -92,10 +111,10 @@ def _credentials(url: str) -> list[str]:
     return [value for value in (parts.password or parts.username, *keys) if value]
 
 
-def _read(path: Path) -> list[str]:
+def _read(path: Path) -> Iterator[tuple[str, str]]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE_CHARS + 1)
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         # The value may be an address that lacks its scheme, so it is shown only up to where a secret could begin.
         shown = re.sub(r".*@|\?.*", "…", str(path))
@@ -103,11 +122,21 @@ def _read(path: Path) -> list[str]:
             f"Cannot read {shown}, which {_SETTING} names: {error.strerror}. "
             "Give a file, or addresses that begin with http:// or https://."
         ) from None
-    except UnicodeDecodeError:
-        raise TickerstormError(f"The list of feeds {path} is not UTF-8 text; save it as UTF-8.") from None
-    if len(text) > MAX_FILE_CHARS or text.lstrip().startswith("<"):
-        raise TickerstormError(f"{path} is not a list of feeds: write one address on each line, {MAX_FEEDS:,} at most.")
-    return text.splitlines()
+    # Windows PowerShell saves text as UTF-16.
+    text = data.decode("utf-16", "replace") if data.startswith(codecs.BOM_UTF16_LE) else from_utf8(data)
+    is_markup = text.lstrip().startswith("<")
+    if len(data) > MAX_FILE_BYTES or (is_markup and "<opml" not in text.lower()):
+        raise TickerstormError(
+            f"{path} is not a list of feeds: give OPML, or write one address on each line, {MAX_FEEDS:,} at most."
+        )
+    if not is_markup:
+        yield from _listed(text.splitlines(), str(path))
+        return
+    for number, (written, title) in enumerate(outlines(text), 1):
+        if _ADDRESS.fullmatch(written) and _is_usable(written):
+            yield written, "" if "://" in title else _outlet(title)
+        else:
+            log.warning("Feed %d of %s is left out, since its address is no web address.", number, path)
 
 
 def _listed(lines: list[str], where: str) -> Iterator[tuple[str, str]]:
@@ -131,7 +160,11 @@ def _listed(lines: list[str], where: str) -> Iterator[tuple[str, str]]:
                 f"{'Address' if where == _SETTING else 'Line'} {number} of {where} is not one address: "
                 "write it as https://host.example/feed.xml, and then perhaps the outlet's name."
             )
-        yield written, " ".join(printable(re.split(r'[\t,;|"]', outlet)[0]).split())
+        yield written, _outlet(outlet)
+
+
+def _outlet(cells: str) -> str:
+    return " ".join(printable(re.split(r'[\t,;|"]', cells)[0]).split())
 
 
 def _without_next_cell(text: str) -> str:

@@ -1,39 +1,50 @@
-"""Makes a post of a feed's entry: the headline alone on the first line, and the start of the summary below it."""
+"""Makes posts of a feed's entries."""
 
-import hashlib
 import re
-import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from tickerstorm.records import NEWS, Post
 from tickerstorm.sources.feeds.entries import FeedEntry, ParsedFeed
+from tickerstorm.sources.feeds.headlines import item_text
 from tickerstorm.sources.feeds.links import web_link
 from tickerstorm.sources.news.addresses import Address
+from tickerstorm.sources.news.identity import identified
 
-MAX_SUMMARY_CHARS = 500
 MAX_COMPANIES = 30
+MIN_FOOTER_REPEATS = 3
+"""A last paragraph that this many summaries of one reply share is a footer, whatever its words."""
 
-_WORLDWIDE_ID = re.compile(r"://|^(tag|urn):|^[0-9a-f]{8}-[0-9a-f-]{27}$", re.IGNORECASE)
-_SUFFIX = re.compile(r"(.+) (?:[-–—|·•]|By) (.{2,60})")
-_DATELINE = re.compile(r"^[^()]{0,80}(\([^()]{3,30}\)|/[A-Za-z -]{3,30}/) ?(--|—|–|-) ?")
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 _LISTING = re.compile(r"[A-Za-z][\w .-]{1,29}: ?[A-Z0-9][A-Z0-9. -]{0,11}")
 _TICKER = re.compile(r"\$?[A-Z0-9][A-Z0-9.-]{0,11}")
-_TICKER_SCHEME = re.compile(r"(?i)stock|ticker|symbol")
+_SYMBOL_SCHEME = re.compile(r"(?i)ticker|symbol")
 
 
-def posts_of(feed: ParsedFeed, address: Address, url: str, now: float) -> Iterator[Post]:
-    """Oldest first, if the feed lists its newest first."""
+class NewsItem(NamedTuple):
+    post: Post
+    traits: tuple[str, ...]
+    at: float | None
+    """The date as the feed gives it."""
+
+
+def items_of(feed: ParsedFeed, address: Address, url: str, now: float) -> list[NewsItem]:
+    """Oldest first."""
     host = urlsplit(address.written).hostname or ""
     secrets = address.secrets(url)
-    for entry in reversed(feed.entries):
+    endings = Counter(entry.summary.rpartition("\n")[2] for entry in feed.entries)
+    items = []
+    for entry, item_id, traits in identified(feed.entries, address.written):
         link = _without(secrets, web_link(entry.link, url) or "") or None
-        names = (address.outlet, entry.outlet, _without(secrets, feed.title), host)
-        yield Post(
-            id=_id(entry, address.written, host),
-            text=_text(entry, (*names, urlsplit(link or "").hostname or "")),
+        names = (entry.outlet, address.outlet, _without(secrets, feed.title), host)
+        body, _, ending = entry.summary.rpartition("\n")
+        summary = body if body and endings[ending] >= MIN_FOOTER_REPEATS else entry.summary
+        post = Post(
+            id=item_id,
+            text=item_text(entry.title, summary, (*names, urlsplit(link or "").hostname or "")),
             # Feeds often get their time zone wrong, and nothing is published later than it is first seen.
             created_at=datetime.fromtimestamp(min(entry.at or now, now), UTC),
             lang=entry.lang[:2].lower() or None,
@@ -42,6 +53,8 @@ def posts_of(feed: ParsedFeed, address: Address, url: str, now: float) -> Iterat
             companies=tuple(dict.fromkeys(_companies(entry)))[:MAX_COMPANIES],
             url=link,
         )
+        items.append(NewsItem(post, traits, entry.at))
+    return sorted(items, key=lambda item: item.post.created_at)
 
 
 def _without(secrets: Iterable[str], text: str) -> str:
@@ -49,47 +62,13 @@ def _without(secrets: Iterable[str], text: str) -> str:
     return "" if any(secret in text for secret in secrets) else text
 
 
-def _id(entry: FeedEntry, address: str, host: str) -> str:
-    """The same for an item in two feeds of one host. No feed can claim the id of another host's item."""
-    own = entry.id or f"{entry.link} {entry.title or entry.summary}"
-    scope = host if _WORLDWIDE_ID.search(own) else address
-    return hashlib.blake2b(f"{scope} {own}".encode(), digest_size=12).hexdigest()
-
-
-def _text(entry: FeedEntry, outlet_names: Iterable[str]) -> str:
-    headline = entry.title
-    names = list(outlet_names)
-    while (found := _SUFFIX.fullmatch(headline)) and _names_outlet(found[2], names):
-        headline = found[1]
-    summary = _DATELINE.sub("", entry.summary.replace("\n", " "))
-    # An aggregator's summary is often the headline again, with the outlet's name.
-    if headline and summary.startswith(headline):
-        rest = summary.removeprefix(headline).strip(" .:-–—|")
-        summary = "" if _names_outlet(rest, names) else rest
-    return f"{headline}\n{textwrap.shorten(summary, MAX_SUMMARY_CHARS, placeholder='…')}".strip()
-
-
-def _names_outlet(words: str, names: Iterable[str]) -> bool:
-    """Whether these are the words with which a name begins, a part of it between dashes, or a part of a host."""
-    wanted = _letters(words)
-    for name in names:
-        pieces = re.split(r" [-–—|] |\.", name)
-        if wanted in map(_letters, (name.removeprefix("www."), *pieces)):
-            return True
-        if name.casefold().startswith((f"{words.casefold()} ", f"{words.casefold()}:")):
-            return True
-    return False
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"^the |\W", "", text.casefold())
-
-
 def _companies(entry: FeedEntry) -> Iterator[str]:
     """A bare word among the categories is a subject, such as AI, unless its scheme says that it is a ticker."""
-    tickers = entry.tickers.upper().split(",")
+    tickers = []
     for scheme, term in entry.categories:
-        if _TICKER_SCHEME.search(scheme):
+        if _SYMBOL_SCHEME.search(scheme):
+            tickers += [part if ":" in part else part.upper() for part in term.split(",")]
+        elif "stock" in scheme.lower():
             tickers += term.split(",")
         elif _ISIN.fullmatch(term) or _LISTING.fullmatch(term):
             tickers.append(term)

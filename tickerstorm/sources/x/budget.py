@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from tickerstorm.settings import Settings
 
@@ -13,7 +13,7 @@ _ROUNDING = 1e-9
 
 
 class Bill(Struct):
-    """The resources that X returned. It charges for each, whether it matched a rule or came with one that did."""
+    """What X charges for: each resource once in a UTC day, whether it matched a rule or came with one that did."""
 
     posts: int = 0
     originals: int = 0
@@ -28,23 +28,19 @@ class Spending(Bill):
     usd_by_company: dict[str, float] = {}
 
 
+class _Resource(Struct):
+    id: str = ""
+
+
 class _Includes(Struct):
-    users: list[Raw] = []
-    tweets: list[Raw] = []
-    posts: list[Raw] = []
+    users: list[_Resource] = []
+    tweets: list[_Resource] = []
+    posts: list[_Resource] = []
 
 
 class _Line(Struct):
+    data: _Resource = msgspec.field(default_factory=_Resource)
     includes: _Includes | None = None
-
-
-def bill_of(line: bytes) -> Bill:
-    """What a line of the stream with one post costs. An unreadable one is taken to have held the post's author."""
-    try:
-        includes = msgspec.json.decode(line, type=_Line).includes or _Includes()
-    except (ValueError, RecursionError):
-        return Bill(posts=1, users=1)
-    return Bill(1, len(includes.tweets) + len(includes.posts), len(includes.users))
 
 
 class Budget:
@@ -53,8 +49,35 @@ class Budget:
     def __init__(self, settings: Settings, companies: Collection[str]) -> None:
         self.daily_usd = settings.x_daily_budget_usd
         self._post_usd, self._user_usd = settings.x_price_per_post_usd, settings.x_price_per_user_usd
-        self._share_usd = self.daily_usd / max(len(companies), 1)
+        self.companies = companies
         self.spending = Spending()
+        self.paid: dict[str, int] = {}
+        """The day on which each post and user was paid for."""
+
+    def bill_of(self, line: bytes, now: float) -> tuple[Bill, dict[str, int | None]]:
+        """What a line with one post adds to the day's bill, and the changes to `paid`.
+
+        An unreadable one is taken to have held a new post and its author.
+        """
+        try:
+            read = msgspec.json.decode(line, type=_Line)
+        except (ValueError, RecursionError):
+            return Bill(posts=1, users=1), {}
+        day, includes = self.today(now).day, read.includes or _Includes()
+        changes: dict[str, int | None] = {}
+        if self.paid and next(iter(self.paid.values())) != day:
+            changes = dict.fromkeys(key for key, paid_on in self.paid.items() if paid_on != day)
+            self.paid = {key: day for key in self.paid if key not in changes}
+
+        def unpaid(kind: str, resources: list[_Resource]) -> int:
+            new = {f"{kind}{resource.id}": day for resource in resources if resource.id}
+            new = {key: day for key in new if self.paid.get(key) != day}
+            self.paid.update(new)
+            changes.update(new)
+            return len(new) + sum(not resource.id for resource in resources)
+
+        originals = includes.tweets + includes.posts
+        return Bill(unpaid("p", [read.data]), unpaid("p", originals), unpaid("u", includes.users)), changes
 
     def cost_usd(self, bill: Bill) -> float:
         return (bill.posts + bill.originals) * self._post_usd + bill.users * self._user_usd
@@ -81,4 +104,5 @@ class Budget:
     def paused(self, now: float) -> frozenset[str]:
         """The companies that have had their share."""
         used = list(self.today(now).usd_by_company.items())
-        return frozenset(company for company, usd in used if usd + _ROUNDING >= self._share_usd)
+        share_usd = self.daily_usd / max(len(self.companies), 1)
+        return frozenset(company for company, usd in used if usd + _ROUNDING >= share_usd)

@@ -8,7 +8,7 @@ import requests
 import tweepy
 import urllib3
 
-from tickerstorm.sources.live import Clock
+from tickerstorm.sources.clocks import Clock
 from tickerstorm.sources.x.faults import Interruption, from_status
 
 MAX_LINE_BYTES = 4 * 2**20

@@ -7,11 +7,13 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 from pathlib import Path
 
-from tickerstorm.companies import Company, Linker, load_watchlist
+from tickerstorm.companies import Company, Linker
 from tickerstorm.companies.company import read_rows
 from tickerstorm.companies.tickers import home_root
 from tickerstorm.errors import TickerstormError
 from tickerstorm.settings import Settings
+from tickerstorm.sources.watchlist import Watchlist
+from tickerstorm.state.notebook import Notebook
 
 log = logging.getLogger(__name__)
 
@@ -31,22 +33,26 @@ _MAX_TAG_CHARS = 128
 class RulePlan:
     """Which rules to ask for."""
 
-    def __init__(self, settings: Settings, linker: Linker) -> None:
+    def __init__(self, settings: Settings) -> None:
         languages = _any(f"lang:{code}" for code in settings.languages)
         self._ending = f" {languages} -is:nullcast"
         self._room = MAX_RULE_CHARS - len(self._ending) - len("()")
         rows = read_rows(Path(__file__).with_name("market_words.tsv"))
-        context = _any(
+        self._context = _any(
             word for code, words in rows if code == "en" or code in settings.languages for word in words.split()
         )
         self.rejected: dict[str, str] = {}
         """The terms that X does not take, each with its reason."""
         self._terms: dict[str, list[str]] = {}
-        for company in load_watchlist(settings).values():
-            if terms := self._fitted(_terms(company, linker, context)):
-                self._terms[company.id] = terms
+
+    def follow(self, companies: Iterable[Company], linker: Linker) -> None:
+        planned = {}
+        for company in companies:
+            if terms := self._terms.get(company.id) or self._fitted(_terms(company, linker, self._context)):
+                planned[company.id] = terms
             else:
                 log.warning("%s has no cashtag or name that X can match, so it gets no rule.", company.id)
+        self._terms = planned
 
     @property
     def companies(self) -> Collection[str]:
@@ -92,10 +98,11 @@ class RulePlan:
         return groups
 
 
-def planned_rules(settings: Settings) -> list[str]:
+def planned_rules(settings: Settings, notebook: Notebook) -> list[str]:
     """The rules that a run would ask for at the start of a day. X is not contacted."""
-    rules = RulePlan(settings, Linker(settings)).rules()
-    if not rules:
+    plan, watchlist = RulePlan(settings), Watchlist(settings, notebook)
+    plan.follow(watchlist.companies().values(), watchlist.linker())
+    if not (rules := plan.rules()):
         raise TickerstormError(NO_WATCHLIST)
     return list(rules)
 

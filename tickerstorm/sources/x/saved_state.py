@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections import deque
+from collections.abc import Mapping
 from typing import TypeVar
 
 import msgspec
@@ -17,7 +18,7 @@ from tickerstorm.state.notebook import Notebook
 log = logging.getLogger(__name__)
 
 BOOK = "x"
-_POST = "post:"
+_POST, _PAID = "post:", "paid:"
 
 T = TypeVar("T")
 
@@ -51,6 +52,14 @@ class SavedState:
             return _read(self._notebook.notes(BOOK), "spending", Spending) or Spending()
         except StoreUnavailable:
             return Spending()
+
+    def paid(self) -> dict[str, int]:
+        """The day on which each post and user was paid for. May raise `StoreUnavailable`."""
+        notes = self._notebook.notes(BOOK).items()
+        return {key.removeprefix(_PAID): int(day) for key, day in notes if key.startswith(_PAID) and day.isdecimal()}
+
+    def save_paid(self, changes: Mapping[str, int | None]) -> None:
+        self._writer.change({_PAID + key: None if day is None else str(day) for key, day in changes.items()})
 
     def save(self, record: Spending | Backoff) -> None:
         self._writer.change({type(record).__name__.lower(): _written(record)})

@@ -7,7 +7,7 @@ from typing import Any
 
 import tweepy
 
-from tickerstorm.sources.live import Clock
+from tickerstorm.sources.clocks import Clock
 from tickerstorm.sources.x.backoff import WINDOW_S
 from tickerstorm.sources.x.faults import Interruption, XError
 from tickerstorm.sources.x.rules import MAX_RULES, TAG, RulePlan, companies_of
@@ -31,6 +31,7 @@ class ServerRules:
         self._plan, self._clock = plan, clock
         self._changed_at: deque[float] = deque(maxlen=PROMPT_CHANGES)
         self._paused: frozenset[str] = frozenset()
+        self._companies: list[str] = []
         self._put_off = ""
         self._retry_at = 0.0
         self._streamable = self._told_of_others = False
@@ -49,7 +50,7 @@ class ServerRules:
         now = self._clock()
         busy = len(self._changed_at) == PROMPT_CHANGES and now - self._changed_at[0] < WINDOW_S
         may = now >= self._retry_at and not (busy and now - self._changed_at[-1] < GATHER_S)
-        return may and (paused != self._paused or bool(self._put_off))
+        return may and (paused != self._paused or bool(self._put_off) or self._companies != list(self._plan.companies))
 
     def synchronise(self, client: tweepy.StreamingClient, paused: frozenset[str]) -> None:
         """Raises `Interruption` only if there is no use in streaming."""
@@ -63,7 +64,7 @@ class ServerRules:
             return
         for company in sorted(paused - self._paused):
             log.warning("%s has had its share of today's budget for X, and is paused until midnight UTC.", company)
-        self._paused, self._put_off = paused, ""
+        self._paused, self._put_off, self._companies = paused, "", list(self._plan.companies)
 
     def _synchronise(self, client: tweepy.StreamingClient, paused: frozenset[str]) -> None:
         try:

@@ -2,20 +2,25 @@
 
 import contextlib
 import re
+import threading
 import time
+from collections.abc import Iterator
 
 import msgspec
 
-from tickerstorm.companies import Linker
+from tickerstorm.companies import Company
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.records import Post
 from tickerstorm.settings import Settings
 from tickerstorm.sources.buffer import Buffer
+from tickerstorm.sources.clocks import Clock
 from tickerstorm.sources.formats import x_v2
 from tickerstorm.sources.formats.items import Deleted, Dropped, Item, Malformed
-from tickerstorm.sources.live import FUTURE_S, STEADY_S, Clock, LiveSource, address
+from tickerstorm.sources.live import STEADY_S, LiveSource, address
+from tickerstorm.sources.trial import Trial
+from tickerstorm.sources.watchlist import Watchlist
 from tickerstorm.sources.x.backoff import Backoff
-from tickerstorm.sources.x.budget import DAY_S, Budget, bill_of
+from tickerstorm.sources.x.budget import DAY_S, Budget
 from tickerstorm.sources.x.client import Client
 from tickerstorm.sources.x.faults import CONSOLE, TOKEN, Interruption, XError, from_body
 from tickerstorm.sources.x.rules import NO_WATCHLIST, RulePlan, companies_of
@@ -27,6 +32,7 @@ URL = "https://api.x.com"
 
 REFUSED_RETRY_S = 15 * 60
 """How long a refused token rests. Credit or enrolment can cure a refusal with no change on this side."""
+FOLLOW_S = 0.5
 
 
 class _Match(msgspec.Struct):
@@ -46,20 +52,35 @@ class XSource(LiveSource):
         super().__init__(Buffer(), clock)
         self._settings, self._stall_s = settings, stall_s
         self._url = address(settings.x_url, "TICKERSTORM_X_URL", "http", "https") if settings.x_url else URL
-        self._linker = Linker(settings)
-        self._plan = RulePlan(settings, self._linker)
-        self._budget = Budget(settings, self._plan.companies)
+        self._plan = RulePlan(settings)
+        self._watchlist = Watchlist(settings, notebook)
+        self._companies: dict[str, Company] = {}
+        self._planning = threading.RLock()
+        """Held while the plan or the server's rules change."""
+        self._budget = Budget(settings, ())
         self._backoff = Backoff()
         self._saved = SavedState(notebook)
         self._restored = False
         self._number = 0
         self._client: Client | None = None
         self._connected_at: float | None = None
-        self._rules = ServerRules(self._plan, clock)
+        self._rules = ServerRules(self._plan, self._clocks.elapsed_s)
 
     def start(self, position: str | None) -> None:
         self._number = int(position) if position and position.isdecimal() else 0
         self._reader.start()
+
+    def try_once(self) -> Iterator[Trial]:
+        """The stream costs money, so only the rules are asked for."""
+        client = Client(self._url, self._token(), self._stall_s, self._clock)
+        try:
+            with client.session:
+                rules = client.get_rules().get("data") or []
+        except Interruption as error:
+            raise TickerstormError(str(error)) from None
+        except (ValueError, AttributeError):
+            raise TickerstormError("The answer about rules is not X's: check TICKERSTORM_X_URL.") from None
+        yield Trial(self.name, f"X takes the token, and holds {len(rules)} rules; the stream was not opened")
 
     def committed(self, position: str) -> None:
         self._saved.release(int(position))
@@ -92,6 +113,8 @@ class XSource(LiveSource):
             self._restore()
             return
         token = None
+        self._follow_watchlist()
+        companies = self._companies
         try:
             if not self._plan.companies:
                 raise TickerstormError(NO_WATCHLIST)
@@ -99,21 +122,50 @@ class XSource(LiveSource):
             if self._may_connect():
                 self._connect(token)
         except (XError, TickerstormError) as refusal:
-            self._rest("failed", str(refusal), self._clock() + REFUSED_RETRY_S, lambda: self._has_new_token(token))
+            cured = lambda: self._companies is not companies or self._has_new_token(token)  # noqa: E731
+            self._rest("failed", str(refusal), REFUSED_RETRY_S, cured)
         except Interruption as interruption:
-            now = self._clock()
-            wait_s = self._backoff.wait_s(now)
-            self._rest("reconnecting", f"{interruption} Trying again in {wait_s:.3g} s.", now + wait_s)
+            wait_s = self._backoff.wait_s(self._clock())
+            detail = f"{interruption} Trying again in {wait_s:.3g} s."
+            self._rest("reconnecting", detail, wait_s, lambda: not self._plan.companies)
 
     def _restore(self) -> None:
         try:
+            self._budget.paid = self._saved.paid()
             self._budget.spending, self._backoff, spooled = self._saved.open(self._number)
         except StoreUnavailable:
-            self._rest("reconnecting", "X waits for the store, which holds the day's spending.", self._clock() + 1)
+            self._rest("reconnecting", "X waits for the store, which holds the day's spending.", 1)
             return
         self._restored = True
+        threading.Thread(target=self._keep_rules, name="x-rules", daemon=True).start()
         for self._number, post in spooled:
             self._buffer.put(post, self._number)
+
+    def _follow_watchlist(self) -> None:
+        companies = self._watchlist.companies()
+        with self._planning:
+            if companies is not self._companies:
+                self._plan.follow(companies.values(), self._watchlist.linker())
+                self._companies, self._budget.companies = companies, self._plan.companies
+
+    def _keep_rules(self) -> None:
+        """Changes the rules when the watchlist does, since the reader may be waiting 20 s for its next line."""
+        while not self._stopping.wait(FOLLOW_S):
+            self._follow_watchlist()
+            if (client := self._client) and self._connected_at is not None:
+                try:
+                    self._change_rules(client)
+                except (Interruption, TickerstormError):
+                    # The reader meets the same refusal as it connects again, and reports it.
+                    client.interrupt()
+
+    def _change_rules(self, client: Client) -> None:
+        with self._planning:
+            if self._rules.due(paused := self._budget.paused(self._clock())):
+                self._rules.synchronise(client, paused)
+                self._report("running", self._rules.trouble)
+                if not self._plan.companies:
+                    raise TickerstormError(NO_WATCHLIST)
 
     def _token(self) -> str:
         token = self._settings.secret("x_token")
@@ -140,9 +192,9 @@ class XSource(LiveSource):
                 f"The daily budget for X, ${budget.daily_usd:g}, is spent on {budget.today(now).posts:,} posts. "
                 "The stream is closed until midnight UTC. To read more, raise TICKERSTORM_X_DAILY_BUDGET_USD."
             )
-            self._rest("budget-spent", detail, (now // DAY_S + 1) * DAY_S)
+            self._rest("budget-spent", detail, DAY_S - now % DAY_S)
         elif wait_s := self._backoff.wait_s(now):
-            self._rest("reconnecting", f"After earlier connects, X allows the next in {wait_s:.3g} s.", now + wait_s)
+            self._rest("reconnecting", f"After earlier connects, X allows the next in {wait_s:.3g} s.", wait_s)
         else:
             return True
         return False
@@ -151,7 +203,8 @@ class XSource(LiveSource):
         client = self._client = Client(self._url, token, self._stall_s, self._clock)
         asked = False
         try:
-            self._rules.synchronise(client, self._budget.paused(self._clock()))
+            with self._planning:
+                self._rules.synchronise(client, self._budget.paused(self._clock()))
             asked = True
             self._backoff.connecting(self._clock())
             # The connect is on record before it is made, so that a process that keeps dying cannot outrun the limit.
@@ -172,21 +225,20 @@ class XSource(LiveSource):
     def _on_line(self, client: Client, line: bytes) -> None:
         now = self._clock()
         if self._connected_at is None:
-            self._connected_at = now
+            self._connected_at = self._clocks.elapsed_s()
             self._report("running", self._rules.trouble)
-        elif self._backoff.faults and now - self._connected_at >= STEADY_S:
+        elif self._backoff.faults and self._clocks.elapsed_s() - self._connected_at >= STEADY_S:
             self._backoff.steady()
             self._saved.save(self._backoff)
         if line:
             self._take(line, now)
         else:
             # An hour with keep-alives and no posts was quiet, not an outage.
-            self._buffer.mark(int(now // 3600))
+            self._buffer.mark([int(now // 3600)])
         if self._stopping.is_set() or self._budget.spent(now):
             client.disconnect()
-        elif self._rules.due(paused := self._budget.paused(now)):
-            self._rules.synchronise(client, paused)
-            self._report("running", self._rules.trouble)
+        else:
+            self._change_rules(client)
 
     def _take(self, line: bytes, now: float) -> None:
         items: list[Item]
@@ -199,15 +251,19 @@ class XSource(LiveSource):
                 self._buffer.delete(item.id)
                 continue
             # A post that cannot be read was still delivered.
+            paid: dict[str, int | None] = {}
             if b'"data"' in line:
-                self._budget.charge(bill_of(line), self._payers(item, line), now)
-            if isinstance(item, Post) and item.created_at.timestamp() <= now + FUTURE_S:
+                bill, paid = self._budget.bill_of(line, now)
+                self._budget.charge(bill, self._payers(item, line), now)
+            if isinstance(item, Post) and not self._clocks.is_future(item.created_at.timestamp()):
                 self._number += 1
                 self._saved.spool(self._number, item, self._budget.spending)
                 self._buffer.put(item, self._number)
             else:
                 self._saved.save(self._budget.spending)
                 self._buffer.drop(item.reason if isinstance(item, Dropped) else "future")
+            # After the spending, so that a kill between the two can only make the estimate too high.
+            self._saved.save_paid(paid)
         if not items:
             self._buffer.drop("not-a-post")
             if interruption := from_body(str(errors)):
@@ -215,8 +271,8 @@ class XSource(LiveSource):
 
     def _payers(self, item: Item, line: bytes) -> set[str]:
         """The watched companies that a post names or, if it names none, those whose rules brought it."""
-        payers = {link.company for link in self._linker.link(item.text)} if isinstance(item, Post) else set()
-        payers = {company for company in payers if company in self._plan.companies}
+        links = self._watchlist.linker().link(item.text) if isinstance(item, Post) else ()
+        payers = {link.company for link in links if link.company in self._plan.companies}
         if not payers:
             with contextlib.suppress(ValueError, RecursionError):
                 matches = msgspec.json.decode(line, type=_Matches).matching_rules

@@ -1,4 +1,4 @@
-"""Parses feeds in processes of their own.
+"""Parses feeds and pages in processes of their own.
 
 Some markup takes feedparser hours, inside one regular expression that stops every other thread. Only a process can
 be ended in the middle of that.
@@ -10,46 +10,56 @@ import queue
 import subprocess
 import sys
 import threading
+from typing import cast
 
 import msgspec
 
 from tickerstorm.sources.feeds.download import TIMEOUT_S, BrokenFeed, Download
-from tickerstorm.sources.feeds.entries import ParsedFeed
+from tickerstorm.sources.feeds.entries import Page, ParsedFeed, Unreadable
 
-PROCESSES = 3
-"""At most. One starts only when the others are busy."""
+MAX_PROCESSES = 3
+"""One starts only when the others are busy."""
+
+_answers = msgspec.json.Decoder(ParsedFeed | Page | Unreadable)
 
 
-class Parsers:
+class ParserProcesses:
     """Safe to use from any thread."""
 
     def __init__(self, timeout_s: float = TIMEOUT_S) -> None:
         self._timeout_s = timeout_s
         self._idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
-        for _ in range(PROCESSES):
+        for _ in range(MAX_PROCESSES):
             self._idle.put(None)
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._closed = False
 
-    def parse(self, download: Download) -> ParsedFeed:
+    def feed(self, download: Download) -> ParsedFeed:
         """Raises `BrokenFeed` if nothing can be read."""
-        process = self._idle.get()
-        try:
-            if process is None or process.poll() is not None:
-                process = self._replace(process)
-            feed = self._ask(process, download)
-        finally:
-            self._idle.put(process)
-        if feed.fault:
-            raise BrokenFeed(feed.fault)
-        return feed
+        return cast(ParsedFeed, self._parse(download, is_page=False))
+
+    def page(self, download: Download) -> Page:
+        """Raises `BrokenFeed` if nothing can be read."""
+        return cast(Page, self._parse(download, is_page=True))
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             for process in self._running:
                 _end(process)
+
+    def _parse(self, download: Download, is_page: bool) -> ParsedFeed | Page:
+        process = self._idle.get()
+        try:
+            if process is None or process.poll() is not None:
+                process = self._replace(process)
+            parsed = self._ask(process, msgspec.json.encode((is_page, download.body, download.content_type)))
+        finally:
+            self._idle.put(process)
+        if isinstance(parsed, Unreadable):
+            raise BrokenFeed(parsed.fault)
+        return parsed
 
     def _replace(self, ended: "subprocess.Popen[bytes] | None") -> "subprocess.Popen[bytes]":
         with self._lock:
@@ -59,7 +69,7 @@ class Parsers:
                 self._running.discard(ended)
                 _end(ended)
             process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "tickerstorm.sources.feeds.parser", str(self._timeout_s)],
+                [sys.executable, "-P", "-m", "tickerstorm.sources.feeds.worker", str(self._timeout_s)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -69,15 +79,15 @@ class Parsers:
             self._running.add(process)
             return process
 
-    def _ask(self, process: "subprocess.Popen[bytes]", download: Download) -> ParsedFeed:
+    def _ask(self, process: "subprocess.Popen[bytes]", question: bytes) -> ParsedFeed | Page | Unreadable:
         assert process.stdin and process.stdout
         try:
-            process.stdin.write(msgspec.json.encode((download.body, download.content_type)) + b"\n")
+            process.stdin.write(question + b"\n")
             process.stdin.flush()
-            return msgspec.json.decode(process.stdout.readline(), type=ParsedFeed)
+            return _answers.decode(process.stdout.readline())
         except (OSError, ValueError):
             _end(process)
-            return ParsedFeed(fault=f"its parser stopped, or took more than {self._timeout_s:g} s")
+            return Unreadable(f"its parser stopped, or took more than {self._timeout_s:g} s")
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
