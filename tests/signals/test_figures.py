@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stand_ins.market import ALWAYS, MONDAY, post
-from tickerstorm.records import Link, Opinion
-from tickerstorm.scoring.combine import combine, mention
+from tickerstorm.scoring.combine import combine, score_parts
 from tickerstorm.scoring.reach import follower_reach, retweet_reach
 from tickerstorm.settings import Settings
 from tickerstorm.signals.ranking import ranked, reader_now
@@ -24,7 +23,7 @@ def test_the_parts_of_the_example_combine_to_2_14():
 def test_reach_never_makes_or_flips_an_opinion(sentiment, retweets, followers):
     sentiment = round(sentiment, 3)
     reaches = retweet_reach(retweets), follower_reach(followers, 300)
-    score = mention(Link("AAPL", "name", ()), Opinion(sentiment, "neutral"), *reaches, None, Settings()).score
+    score = score_parts(sentiment, *reaches, Settings())[2]
     assert (score > 0, score < 0) == (sentiment > 0, sentiment < 0)
     assert abs(score) <= 3.3
 

@@ -73,9 +73,8 @@ class Engine:
             while not all(source.finished for source in self._sources):
                 for source, position in zip(self._sources, positions, strict=True):
                     if batch := source.poll(self._batch_size, _WAIT_S / len(positions)):
-                        self._pending.append(
-                            _Pending(position, batch.position, time.monotonic(), workers.submit(batch))
-                        )
+                        result = workers.submit(batch, self._access.choices.get().added)
+                        self._pending.append(_Pending(position, batch.position, time.monotonic(), result))
                     while len(self._pending) > (workers.ahead if batch else 0):
                         self._commit_oldest()
                         on_batch()

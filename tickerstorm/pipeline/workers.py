@@ -12,9 +12,11 @@ from functools import cache
 
 from msgspec import msgpack
 
+from tickerstorm.commit.batch import ScoredBatch
+from tickerstorm.companies.loading import Added
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.cores import MAX_JOBS
-from tickerstorm.pipeline.steps import GC_THRESHOLD, ScoredBatch, Steps
+from tickerstorm.pipeline.steps import GC_THRESHOLD, Steps
 from tickerstorm.records import Batch
 from tickerstorm.settings import Settings
 
@@ -33,15 +35,15 @@ class Workers:
         self.ahead = 0
         """How many batches to hand out before waiting for the oldest."""
 
-    def submit(self, batch: Batch) -> Callable[[], ScoredBatch]:
-        """Gives a function that waits for the result."""
+    def submit(self, batch: Batch, added: Added = ()) -> Callable[[], ScoredBatch]:
+        """Gives a function that waits for the result. `added` are the user's own companies from the store."""
         if self._pool is None and self._jobs > 1 and self._spent_s >= WORTH_A_POOL_S:
             # Forking is unsafe once the source's and the background's threads run.
             self._pool = ProcessPoolExecutor(self._jobs, multiprocessing.get_context("spawn"), _start_worker)
             self.ahead = self._jobs
         if self._pool is None:
-            return lambda: self._process_here(batch)
-        future = self._pool.submit(_process, self._steps.settings, msgpack.encode(batch))
+            return lambda: self._process_here(batch, added)
+        future = self._pool.submit(_process, self._steps.settings, msgpack.encode(batch), added)
 
         def result() -> ScoredBatch:
             try:
@@ -51,7 +53,8 @@ class Workers:
 
         return result
 
-    def _process_here(self, batch: Batch) -> ScoredBatch:
+    def _process_here(self, batch: Batch, added: Added) -> ScoredBatch:
+        self._steps.find_also(added)
         started = time.thread_time()
         scored = self._steps.process(batch)
         self._spent_s += time.thread_time() - started
@@ -78,5 +81,7 @@ def _start_worker() -> None:
 _steps_for = cache(Steps)
 
 
-def _process(settings: Settings, batch: bytes) -> bytes:
-    return msgpack.encode(_steps_for(settings).process(msgpack.decode(batch, type=Batch)))
+def _process(settings: Settings, batch: bytes, added: Added) -> bytes:
+    steps = _steps_for(settings)
+    steps.find_also(added)
+    return msgpack.encode(steps.process(msgpack.decode(batch, type=Batch)))
