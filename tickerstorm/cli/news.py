@@ -12,7 +12,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.queries import news as news_queries
 from tickerstorm.queries.lookup import period_in
 from tickerstorm.queries.news import NewsQuery, Sort
-from tickerstorm.records import EVENTS, NOTICE_EVENTS, Label
+from tickerstorm.records import Label
 from tickerstorm.settings import Settings
 from tickerstorm.store import open_store
 
@@ -78,9 +78,6 @@ def news(
             mutes=desk.choices().mutes,
         )
         found = news_queries.first_stories(store, query, limit or (None if as_json else DEFAULT_STORIES))
-    if not found and (unknown := sorted(set(query.events) - {*EVENTS, *NOTICE_EVENTS})):
-        known = ", ".join(sorted({*EVENTS, *NOTICE_EVENTS}))
-        raise TickerstormError(f"There is no event {unknown[0][:40]!r}: choose among {known}.")
     if since:
         warn_if_aged_out(header, since_ms)
     if as_json:

@@ -16,7 +16,7 @@ from tickerstorm.queries.posts import NO_SUCH_PLACE
 from tickerstorm.queries.search import Search
 from tickerstorm.queries.stored_rows import texts_of
 from tickerstorm.queries.stories import Story, told
-from tickerstorm.records import Label, Network
+from tickerstorm.records import EVENTS, NOTICE_EVENTS, Label, Network
 from tickerstorm.signals.events import SAME_HAPPENING, same_happening
 from tickerstorm.signals.stories import summarise
 from tickerstorm.signals.timeline import MEMORY_MS
@@ -89,6 +89,8 @@ def news(store: Store, query: NewsQuery) -> NewsPage:
     while len(found) < query.limit and passed_over < MAX_STORIES_PASSED_OVER:
         some = list(islice(candidates, max(query.limit - len(found), passed_over)))
         if not some:
+            if not found and not query.cursor:
+                _check_events(query)
             return NewsPage(_named(store, found), None)
         companies = companies or {code(company): company for company in query.companies or store.companies()}
         matching = _matching(store, query, search, companies, some)
@@ -110,6 +112,13 @@ def first_stories(store: Store, query: NewsQuery, most: int | None) -> list[News
             break
         query = msgspec.structs.replace(query, cursor=page.next)
     return found
+
+
+def _check_events(query: NewsQuery) -> None:
+    """A user's own source may report events of its own, so a name is refused only when nothing has it."""
+    known = {*EVENTS, *NOTICE_EVENTS}
+    if unknown := sorted(set(query.events) - known):
+        raise TickerstormError(f"There is no event {unknown[0][:40]!r}: choose among {', '.join(sorted(known))}.")
 
 
 def _place_in(query: NewsQuery) -> _Place | None:
