@@ -6,6 +6,7 @@ import pytest
 from stand_ins.market import post
 from tests.delivery.support import fire, ids, this_hour
 from tickerstorm.settings import AlertRule
+from tools.redis_server import free_port
 
 
 def test_one_body_suits_slack_and_discord(store, hook, delivering):
@@ -42,6 +43,13 @@ def test_a_refusal_is_given_up_and_logged_without_the_address(store, hook, deliv
         fire(store, "2")
     assert ids(hook) == ["2"] and "secret" not in caplog.text
     assert f"The alert 1 is given up, since webhook refuses it: it answered {answer[0]}." in caplog.text
+
+
+def test_a_receiver_that_cannot_be_reached_stays_owed(store, delivering, monkeypatch, caplog):
+    monkeypatch.setenv("TICKERSTORM_WEBHOOK_URL", f"http://127.0.0.1:{free_port()}/secret-path")
+    with delivering(store):
+        fire(store)
+    assert "could not be reached" in caplog.text and "by the next run" in caplog.text and "secret" not in caplog.text
 
 
 @pytest.fixture

@@ -4,13 +4,15 @@ import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from urllib3.exceptions import HTTPError
+
 from tickerstorm.delivery.message import Message
 from tickerstorm.delivery.receiver import Failure, Receiver
 from tickerstorm.delivery.webhook_message import alert_body, message_body
 from tickerstorm.errors import TickerstormError
 from tickerstorm.queries.alert_headlines import AlertWithHeadline
 from tickerstorm.records import Alert
-from tickerstorm.sources.http import Session, retry_after_s
+from tickerstorm.sources.http import request, retry_after_s
 
 TIMEOUT_S = 10
 
@@ -33,11 +35,11 @@ class Webhook(Receiver):
 
     def _post(self, body: dict[str, object]) -> Failure | None:
         try:
-            with Session() as session, session.post(self._address, json=body, timeout=TIMEOUT_S) as response:
-                status, asked_s = response.status_code, retry_after_s(response, time.time())
+            with request("POST", self._address, {}, TIMEOUT_S, json=body) as response:
+                status, asked_s = response.status, retry_after_s(response, time.time())
         except ValueError:
             return _NO_URL
-        except (OSError, TickerstormError) as error:
+        except (OSError, HTTPError, TickerstormError) as error:
             return Failure(f"it could not be reached ({type(error).__name__})")
         if 200 <= status < 300:
             return None
