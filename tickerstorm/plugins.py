@@ -70,10 +70,13 @@ SOURCES = Plugins(
     "source",
     "tickerstorm.sources",
     {
+        "news": "tickerstorm.sources.news:NewsSource",
+        "halts": "tickerstorm.sources.halts:HaltsSource",
+        "tickertick": "tickerstorm.sources.tickertick:TickerTickSource",
+        "edgar": "tickerstorm.sources.edgar:EdgarSource",
         "bluesky": "tickerstorm.sources.bluesky:BlueskySource",
         "x": "tickerstorm.sources.x:XSource",
-        "news": "tickerstorm.sources.news:NewsSource",
-        "edgar": "tickerstorm.sources.edgar:EdgarSource",
+        "-": "tickerstorm.sources.pipe:PipeSource",
         "demo": "tickerstorm.sources.demo:DemoSource",
     },
 )

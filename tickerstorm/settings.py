@@ -131,7 +131,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """For posts from X, by its terms. Other texts last as long as their rows."""
 
     # Sources
-    source: str = "bluesky"
+    source: str = "auto"
+    """Names with commas. `auto` stands for all that need no key."""
     speed: Annotated[float, Meta(ge=0)] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     columns: tuple[str, ...] = ()

@@ -33,7 +33,10 @@ _FLAGS: dict[str, Callable[[Command], Command]] = {
     "noise_file": click.option("--noise", "noise_file", metavar="FILE", help="Your own noise words."),
     "synonyms_file": click.option("--synonyms", "synonyms_file", metavar="FILE", help="Your own synonyms."),
     "source": click.option(
-        "--source", metavar="NAME", help="bluesky (default), news, edgar, x, or several: news,edgar."
+        "--source",
+        metavar="NAME",
+        help="news, halts, tickertick, edgar, bluesky, x, - for standard input, or several: news,edgar "
+        "(default: all that need no key).",
     ),
     "read_only": click.option(
         "--read-only", is_flag=True, default=None, help="Let nobody change your choices through the web service."
