@@ -4,7 +4,7 @@ import threading
 import time
 from typing import Self
 
-from tickerstorm.commit.writer import DATA_LOST
+from tickerstorm.commit.access import DATA_LOST
 
 from tickerstorm.client import Feed
 from tickerstorm.errors import StoreUnavailable
