@@ -59,6 +59,7 @@ services:
     environment:
       - TICKERSTORM_X_TOKEN
       - TICKERSTORM_WEBHOOK_URL
+      - TICKERSTORM_NOTIFY_URL
     volumes:
       - supervisor-data:/data
       - supervisor-logs:/logs
@@ -139,6 +140,7 @@ services:
       - TICKERSTORM_TAKE_STORE
       - TICKERSTORM_X_TOKEN
       - TICKERSTORM_WEBHOOK_URL
+      - TICKERSTORM_NOTIFY_URL
 
   web:
     build: {context: ., target: plain}

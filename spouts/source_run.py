@@ -6,8 +6,6 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-import msgspec
-
 from spouts.pending import PendingBatches
 from spouts.position import EpochPosition
 from stormkit.plan import Plan
@@ -38,9 +36,9 @@ class SourceRun:
     """A started source, with its background threads and its batches in flight."""
 
     def __init__(self, plan: Plan, index: int) -> None:
-        settings = msgspec.structs.replace(plan.settings, source=plan.sources[index])
+        settings, name = plan.settings, plan.sources[index]
         store = open_store(settings)
-        self._access = access = StoreAccess(store, settings, mode_of(settings.source), plan.model_version)
+        self._access = access = StoreAccess(store, settings, mode_of(name), plan.model_version)
         self.key = secrets.token_hex(4)
         """Tells this run's acks and joins from those of an earlier one, which may still be about."""
         self.pending = PendingBatches(plan.window)
@@ -52,9 +50,9 @@ class SourceRun:
         self._oldest_sent_at: float | None = None
         with ExitStack() as stack:
             stack.enter_context(store)
-            self._source: Source = stack.enter_context(closing(open_source(settings, store)))
+            self._source: Source = stack.enter_context(closing(open_source(settings, store, name)))
             epoch = access.header().epoch
-            can_start_again = access.mode != "live" and not Path(settings.source).is_fifo()
+            can_start_again = access.mode != "live" and not Path(name).is_fifo()
             self._only_epoch = epoch if can_start_again else ""
             self.position = EpochPosition(access, self._source, self._only_epoch)
             self._source.start(self.position.stored())

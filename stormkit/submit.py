@@ -1,5 +1,6 @@
 """Turns the settings on the submitting machine into a plan, a configuration and files for the jar."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -38,6 +39,11 @@ STORM_OPTIONS = {
     # An idle bolt sleeps instead of spinning.
     "topology.bolt.wait.progressive.level2.count": 0,
     "topology.bolt.wait.progressive.level3.sleep.millis": 2,
+    # So does the thread that sends tuples to other workers.
+    "topology.backpressure.wait.progressive.level2.count": 0,
+    "topology.backpressure.wait.progressive.level3.sleep.millis": 2,
+    # The spout's window keeps every queue short, so there is no back pressure to look for.
+    "topology.backpressure.check.millis": 1000,
 }
 
 
@@ -64,19 +70,17 @@ def make_plan(settings: Settings, carried: Path) -> Plan:
         Owner(StoreAccess(store, settings, mode_of(sources[0]), steps.model.version))
         # A user's own source is only imported here, since making one may need what only the workers have.
         for name in [name for name in sources if name in SOURCES.built_in]:
-            open_source(msgspec.structs.replace(settings, source=name, record=None), store).close()
+            open_source(msgspec.structs.replace(settings, record=None), store, name).close()
 
     changes: dict[str, Any] = _carry(settings, carried) | {"source": ",".join(sources)}
     changes["feeds"] = feeds_for_workers(settings) if "news" in sources else None
     # `watch` may name a file as well.
     changes["watch"] = tuple(load_watchlist(msgspec.structs.replace(settings, watch_file=None)))
-    if "x" in sources and not (settings.watch or settings.watch_file):
-        _warn("X gets no rules from this topology, since TICKERSTORM_WATCH names no company.")
     # A worker's own working directory is inside the jar.
     for name in ("record", *(f"{secret}_file" for secret in get_args(Secret))):
         if (path := getattr(settings, name)) and not path.startswith("~"):
             changes[name] = str(Path(path).absolute())
-    for name in ("store", "x_url", "bluesky_url", "bluesky_api_url", "edgar_url"):
+    for name in ("store", *(name for name in Settings.__struct_fields__ if name.endswith("_url"))):
         if (url := getattr(settings, name)) and (clean := without_password(url)) != url:
             changes[name] = clean
             cure = " Give the workers TICKERSTORM_REDIS_PASSWORD or its _FILE." if name == "store" else ""
@@ -94,6 +98,10 @@ def make_plan(settings: Settings, carried: Path) -> Plan:
 
 def without_password(url: str) -> str:
     """The address with no password before its host or in its query."""
+    return ",".join(map(_without_password, re.split(r",\s*(?=rediss?://)", url)))
+
+
+def _without_password(url: str) -> str:
     scheme, separator, rest = url.partition("://")
     rest, _, query = rest.partition("?")
     if "@" in rest and not rest.startswith("/"):
@@ -108,6 +116,11 @@ def without_password(url: str) -> str:
 
 def _sources(settings: Settings) -> tuple[str, ...]:
     names = source_names(settings)
+    if "-" in names:
+        raise TickerstormError(
+            "On Storm a task's standard input is Storm's own, so the source cannot be -: "
+            "use `tickerstorm run --source -`, or a source of your own."
+        )
     if not SOURCES.find(names[0]) and not Path(names[0]).exists():
         _warn(f"{names[0]} is not on this machine. It must be on every worker.")
     return names

@@ -137,6 +137,7 @@ class Cluster:
             "storm.local.dir": str(home / "data"),
             "nimbus.monitor.freq.secs": 2,
             "supervisor.monitor.frequency.secs": 1,
+            "worker.heartbeat.frequency.secs": 5,
             "worker.childopts": " ".join(["-Xmx%HEAP-MEM%m", *_LEAN_JVM]),
         }
         if name in self.supervisors:

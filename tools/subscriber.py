@@ -4,9 +4,8 @@ import threading
 import time
 from typing import Self
 
-from tickerstorm.commit.access import DATA_LOST
-
 from tickerstorm.client import Feed
+from tickerstorm.commit.access import DATA_LOST
 from tickerstorm.errors import StoreUnavailable
 from tickerstorm.records import Alert, Gap, Update
 from tickerstorm.store import Store
@@ -15,10 +14,14 @@ from tickerstorm.store import Store
 class Subscriber:
     def __init__(self, store: Store) -> None:
         self.board: dict[str, Update] = {}
-        self.told_of_loss = False
+        self.alerts: list[Alert] = []
         self._feed = Feed(store)
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="subscriber", daemon=True)
+
+    @property
+    def told_of_loss(self) -> bool:
+        return any(alert.rule == DATA_LOST for alert in self.alerts)
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -40,5 +43,5 @@ class Subscriber:
                     self.board[message.company] = message
                 elif isinstance(message, Gap) and message.stream == "updates":
                     self.board = {}
-                elif isinstance(message, Alert) and message.rule == DATA_LOST:
-                    self.told_of_loss = True
+                elif isinstance(message, Alert):
+                    self.alerts.append(message)

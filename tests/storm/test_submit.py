@@ -1,4 +1,5 @@
 import re
+from typing import get_args
 
 import pytest
 import yaml
@@ -6,7 +7,7 @@ import yaml
 from stormkit.plan import JAR, Plan
 from stormkit.submit import make_plan, without_password
 from tickerstorm.errors import TickerstormError
-from tickerstorm.settings import Settings
+from tickerstorm.settings import Secret, Settings
 from tickerstorm.state.keys import SHARDS
 from tools.pin import PINS, name_of, worker_requirements
 
@@ -22,11 +23,12 @@ def plan(tmp_path):
     [
         ({"store": None}, "must be Redis"),
         ({"store": "sqlite:///scores.db"}, "must be Redis"),
-        ({"parallelism": "sentimnet=2"}, "any of tickers, language, sentiment"),
+        ({"parallelism": "sentimnet=2"}, "any of tickers, language, relevance"),
         ({"parallelism": "sentiment=0"}, "1 to 1000 tasks"),
         ({"parallelism": "fused=2"}, "if fuse_bolts is set"),
         ({"parallelism": "source=2"}, "one task for each source"),
-        ({"source": "twitter"}, "one or more of bluesky, x, news, edgar"),
+        ({"source": "twitter"}, "one or more of .*news"),
+        ({"source": "news,-"}, "standard input"),
         ({"source": "news,edgar"}, "TICKERSTORM_CONTACT"),
         ({"source": "no_such:Source"}, "on every worker"),
         ({"source": "news", "feeds": "https://wire.example/rss?key=hunter2"}, "seems to hold a secret"),
@@ -54,6 +56,8 @@ def test_the_fused_bolt_gets_as_many_tasks_as_the_widest_of_its_steps(plan):
         ("redis://:secret@host:6379/1", "redis://host:6379/1"),
         ("rediss://me:se@cr:et@host?ssl_ca_certs=/ca.pem", "rediss://me@host?ssl_ca_certs=/ca.pem"),
         ("redis://host?password=secret&db=2&ssl_password=secret", "redis://host?db=2"),
+        ("redis://me:secret@a:1,b:2/0", "redis://me@a:1,b:2/0"),
+        ("redis://:secret@a:1,redis://:secret@b:2", "redis://a:1,redis://b:2"),
         ("unix://:secret@/run/redis.sock", "unix:///run/redis.sock"),
         ("unix:///run/redis@1.sock?client_name=a@b", "unix:///run/redis@1.sock?client_name=a@b"),
     ],
@@ -63,9 +67,10 @@ def test_a_password_is_taken_out_of_the_address(url, clean):
 
 
 def test_no_secret_is_in_the_configuration(plan, monkeypatch, capsys):
-    for name in ("X_TOKEN", "REDIS_PASSWORD", "WEBHOOK_URL", "SERVE_TOKEN"):
-        monkeypatch.setenv(f"TICKERSTORM_{name}", "hunter2")
-    assert "hunter2" not in str(plan(store="redis://:hunter2@redis.invalid").to_conf())
+    for name in get_args(Secret):
+        monkeypatch.setenv(f"TICKERSTORM_{name.upper()}", "hunter2")
+    addresses = {f"{name}_url": "https://me:hunter2@proxy.invalid" for name in ("halts", "tickertick", "edgar")}
+    assert "hunter2" not in str(plan(store="redis://:hunter2@redis.invalid", **addresses).to_conf())
     warning = capsys.readouterr().err
     assert "TICKERSTORM_REDIS_PASSWORD" in warning
     assert "hunter2" not in warning
@@ -92,6 +97,12 @@ def test_a_file_of_feeds_travels_in_the_plan_and_only_if_it_is_used(plan, tmp_pa
     made = plan(source="News, bluesky", feeds=str(tmp_path / "feeds.txt"))
     assert (made.sources, made.settings.feeds) == (("news", "bluesky"), "https://wire.example/rss?key=${KEY} Wire")
     assert "hunter2" not in str(plan(feeds="https://wire.example/rss?key=hunter2").to_conf())
+
+
+def test_the_default_sources_each_get_a_task_and_filings_join_them_with_a_contact(plan):
+    keyless = {"news", "halts", "tickertick", "bluesky"}
+    assert set(plan(source=Settings().source).sources) == keyless
+    assert set(plan(source=Settings().source, contact="Me me@example.com").sources) == keyless | {"edgar"}
 
 
 def test_a_relative_recording_is_found_from_any_working_directory(plan, tmp_path, monkeypatch):
