@@ -197,7 +197,7 @@ def _step_costs(settings: Settings, posts: int) -> dict[str, float]:
         while not source.finished and read < posts:
             if batch := source.poll(5000, 1.0):
                 read += len(batch.posts)
-                work = timed(steps.language, timed(steps.tickers, batch))
+                work = timed(steps.relevance, timed(steps.language, timed(steps.tickers, batch)))
                 parts = [timed(step, work) for step in (steps.sentiment, steps.retweets, steps.followers, steps.topics)]
                 entries, _ = timed(admit, access, str(read), timed(steps.combine, work, *parts))
                 timed(owner.commit, entries)

@@ -3,7 +3,9 @@
 import gzip
 import json
 import zipfile
+from contextlib import ExitStack
 from itertools import islice
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -12,10 +14,13 @@ import redis
 from stand_ins.bluesky_server import BlueskyServer
 from stand_ins.edgar_server import CONTACT, EdgarServer
 from stand_ins.feed_server import FeedServer
+from stand_ins.halts_server import HaltsServer
+from stand_ins.phone_server import SECRET, PhoneServer
+from stand_ins.tickertick_server import TickerTickServer
 from stand_ins.x_server import TOKEN, XServer
 from stormkit.parallelism import BOLTS
 from tests.live.test_plugins import EXAMPLES
-from tests.support import require
+from tests.support import require, run_cli
 from tickerstorm.settings import Settings
 from tickerstorm.sources.demo_script import load_script, made_up_posts
 from tickerstorm.store import open_store
@@ -29,6 +34,11 @@ from tools.subscriber import Subscriber
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
 PASSWORD = "made-up-redis-password"
+WAIT_S = 120
+SOURCES = "news", "halts", "tickertick", "bluesky", "edgar"
+BOEING = "Boeing shares plunge 15% after a profit warning"
+FORD = "Morgan Stanley downgrades Ford Motor to underweight and cuts its price target"
+FIRST_MENTIONS = {"AAPL": 2, "BA": 1, "PFE": 1, "INTC": 1, "NVDA": 1, "KO": 1}
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +47,7 @@ def rig(tmp_path_factory):
         require(program)
     folder = tmp_path_factory.mktemp("storm")
     secrets = {"TICKERSTORM_REDIS_PASSWORD": PASSWORD, "TICKERSTORM_X_TOKEN_FILE": str(folder / "x-token")}
+    secrets["TICKERSTORM_NOTIFY_URL_FILE"] = str(folder / "notify-url")
     with open_rig(folder, secrets) as rig:
         # The manual's plug-ins, which travel in the jar.
         (rig.project / "src" / "desk.py").write_text(EXAMPLES["python"])
@@ -45,9 +56,10 @@ def rig(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _no_topology_left(rig):
+def _no_topology_left(rig, request):
     yield
-    rig.kill()
+    if "live" not in request.fixturenames:
+        rig.kill()
 
 
 @pytest.fixture
@@ -107,43 +119,74 @@ def test_real_tweets_through_two_tasks_of_every_bolt_reach_a_subscriber_and_give
     assert PASSWORD not in said + all_that_storm_holds(rig)
 
 
-def test_five_sources_reach_a_subscriber_with_the_default_model_and_a_new_token_needs_no_resubmit(rig, status):
+@pytest.fixture(scope="class")
+def live(rig):
+    """One topology with the default model, on the default sources, X and a plug-in, each with a stand-in."""
     where, store = rig.fresh_store()
-    token = rig.folder / "x-token"
-    token.write_text("revoked-token")
+    with ExitStack() as stack:
+        servers = {"x": XServer, "bluesky": BlueskyServer, "news": FeedServer, "edgar": EdgarServer}
+        servers |= {"halts": HaltsServer, "tickertick": TickerTickServer, "phone": PhoneServer}
+        live = SimpleNamespace(**{name: stack.enter_context(server()) for name, server in servers.items()})
+        live.where, live.store, live.subscriber = where, store, stack.enter_context(Subscriber(store))
+        live.flags = "--store", where["store"], "--set", f"redis_prefix={where['redis_prefix']}"
+        (rig.folder / "x-token").write_text("revoked-token")
+        (rig.folder / "notify-url").write_text(live.phone.address)
+        assert run_cli("watchlist", "add", *FIRST_MENTIONS, "TSLA", *live.flags).exit_code == 0
 
-    def heard():
-        return {company: (update.mentions, update.score > 0) for company, update in subscriber.board.copy().items()}
+        live.bluesky.post("Lovely weather today")
+        live.bluesky.repost(live.bluesky.post("$AAPL beats estimates and raises its outlook", followers=5000))
+        live.x.post("$TSLA plunges after it misses estimates badly")
+        live.news.publish(BOEING)
+        live.edgar.file("PFIZER INC", 78003, ["1.03"])
+        live.halts.halt("INTC", "T1")
+        live.tickertick.publish("Nvidia shares plunge 20% after it cuts its forecast", ["nvda"])
+        urls = {f"{name}_url": getattr(live, name).url for name in ("x", "bluesky", "edgar", "halts", "tickertick")}
+        urls |= {"bluesky_api_url": live.bluesky.api.url, "feeds": live.news.address()}
+        source = f"{Settings().source},x,desk:Notes"
+        stack.callback(rig.kill)
+        rig.submit("-e", "local", source=source, contact=CONTACT, feed_interval_s=1, **urls, **where)
 
-    with (
-        XServer() as x,
-        BlueskyServer() as bluesky,
-        FeedServer() as news,
-        EdgarServer() as edgar,
-        Subscriber(store) as subscriber,
-    ):
-        bluesky.post("Lovely weather today")
-        bluesky.repost(bluesky.post("$AAPL beats estimates and raises its outlook", followers=5000))
-        x.post("$TSLA plunges after it misses estimates badly")
-        news.publish("Nvidia beats estimates and raises its outlook", tickers=["Nasdaq:NVDA"])
-        edgar.file("MICROSOFT CORP", 789019, ["2.02", "9.01"])
-        addresses = {"x_url": x.url, "bluesky_url": bluesky.url, "bluesky_api_url": bluesky.api.url}
-        addresses |= {"feeds": news.address(), "edgar_url": edgar.url, "contact": CONTACT, "feed_interval_s": 1}
-        rig.submit("-e", "local", source="bluesky,x,news,edgar,desk:Notes", watch="AAPL,TSLA", **addresses, **where)
+        live.mentions = lambda: {company: one.mentions for company, one in live.subscriber.board.copy().items()}
+        live.alerted = lambda rule: sorted(one.company for one in live.subscriber.alerts if one.rule == rule)
+        rig.until(lambda: live.mentions().keys() >= FIRST_MENTIONS.keys() and live.mentions()["AAPL"] > 1)
+        yield live
 
-        without_x = {"AAPL": (2, True), "NVDA": (1, True), "MSFT": (1, False), "KO": (1, True)}
-        rig.until(lambda: heard() == without_x)
-        rig.until(lambda: "The source x has failed" in status(where).output)
-        token.write_text(TOKEN)
-        news.publish("Nvidia soars to a record on strong demand", tickers=["Nasdaq:NVDA"])
-        rig.until(lambda: heard() == without_x | {"TSLA": (1, False), "NVDA": (2, True)})
-        names = {"x", "bluesky", "news", "edgar", "desk"}
-        rig.until(lambda: status(where).exit_code == 0 and set(store.notes("positions")) == names)
 
-        assert "MSFT" in {json.loads(data)["company"] for _, data in store.newest("events", 10)}
-        assert store.header().scorer.startswith(Settings().model)
-        assert not any(secret in all_that_storm_holds(rig) for secret in (TOKEN, "revoked-token"))
-        rig.kill()
+class TestLiveSources:
+    """These share one topology, since a submit takes half a minute."""
+
+    def test_each_source_reaches_a_subscriber_once_and_each_outlet_raises_an_alert(self, rig, live):
+        assert live.mentions().items() >= FIRST_MENTIONS.items()
+        assert live.subscriber.board["AAPL"].score > 0 > live.subscriber.board["BA"].score
+        rig.until(lambda: set(live.alerted("breaking-news")) >= {"BA", "INTC", "NVDA", "PFE"}, WAIT_S)
+        assert len(live.alerted("breaking-news")) == len(set(live.alerted("breaking-news")))
+        assert live.store.header().scorer.startswith(Settings().model)
+
+    def test_a_new_token_needs_no_resubmit(self, rig, live, status):
+        rig.until(lambda: "The source x has failed" in status(live.where).output, WAIT_S)
+        (rig.folder / "x-token").write_text(TOKEN)
+        rig.until(lambda: live.mentions().get("TSLA") == 1, WAIT_S)
+        rig.until(lambda: status(live.where).exit_code == 0, WAIT_S)
+        assert {beat.source.name for beat in live.store.heartbeats()} == {*SOURCES, "x", "desk"}
+
+    def test_a_stored_watchlist_and_rule_reach_the_running_topology_and_the_alert_a_phone(self, rig, live):
+        for change in (("rules", "add", "brokers", "--events", "analyst"), ("watchlist", "add", "Ford")):
+            assert run_cli(*change, *live.flags).exit_code == 0
+        rig.until(lambda: any("f" in tickers for _, tickers in live.tickertick.requests), WAIT_S)
+        live.news.publish(FORD)
+        rig.until(lambda: live.alerted("brokers") == ["F"], WAIT_S)
+        rig.until(lambda: FORD in str(live.phone.messages), WAIT_S)
+
+    def test_no_secret_is_in_a_log_a_jar_or_the_configuration(self, rig, live):
+        held = all_that_storm_holds(rig)
+        assert not any(secret in held for secret in (TOKEN, "revoked-token", SECRET))
+
+    def test_an_emptied_redis_gets_again_what_the_feeds_still_list(self, rig, live):
+        rig.empty_redis()
+        rig.until(
+            lambda: {(one.company, one.mentions) for one in live.store.latest()} >= {("BA", 1), ("PFE", 1)}, WAIT_S
+        )
+        assert live.subscriber.told_of_loss
 
 
 def test_the_production_env_plays_the_demo_fused_with_a_plug_in_model_and_status_names_an_odd_virtualenv(rig, status):
