@@ -77,6 +77,13 @@ def test_a_happening_alerts_once_in_any_order_and_a_second_one_alerts_again(open
         assert [alert.event for alert in market.alerts()[1:]] == ["personnel"]
 
 
+def test_one_set_of_results_alerts_once_though_outlets_disagree_and_a_cut_forecast_alerts_again(open_market):
+    for event, signs in (("earnings", ["positive"]), ("guidance", ["positive", "negative"])):
+        market = open_market()
+        market.feed([headline("Apple beats", 2, 1, event="earnings"), headline("Apple lets down", -2, 2, event=event)])
+        assert [alert.sign for alert in market.alerts()] == signs
+
+
 def test_the_crowd_that_follows_a_headline_brings_no_second_alert_unless_it_disagrees(open_market):
     calm = [post((-1) ** n * 0.5, n / 2) for n in range(2 * 72)]
     for mood, rules in ((-2, []), (2, ["unusual-sentiment"])):

@@ -7,6 +7,7 @@ are taken to, unless their names or amounts differ, as those of a second recall 
 from collections.abc import Sequence
 
 from tickerstorm.records import MIN_NEWS_IMPACT
+from tickerstorm.signals.events import same_happening
 from tickerstorm.state.rows import Details, Row
 from tickerstorm.text.likeness import ALIKE, likenesses
 
@@ -47,11 +48,20 @@ def story_among(row: Row, reports: Sequence[Row]) -> str | None:
     open_ones = [
         one for one in reports if one.story not in barred and (family(one.event) or one.story not in explained)
     ]
-    surest, story = max([(closeness(row, one), one.story) for one in open_ones], default=(0.0, None))
+    surest, story = max([(_closeness(row, one), one.story) for one in open_ones], default=(0.0, None))
     return story if surest else None
 
 
-def closeness(row: Row, other: Row) -> float:
+def repeats(row: Row, alerted: Row) -> bool:
+    """Whether a report tells again what another, of another story, has been alerted for."""
+    if same_happening(row.event) == same_happening(alerted.event) == "earnings":
+        return True  # Outlets disagree on whether one set of results was good.
+    if family(row.event) and not family(alerted.event) and alerted.time_ms <= row.time_ms:
+        return False  # The cause of a move that came first is in its story.
+    return _closeness(row, alerted) > 0
+
+
+def _closeness(row: Row, other: Row) -> float:
     """0 for two reports of different happenings, and otherwise the higher, the surer it is that they are of one."""
     if other.label == OPPOSITE[row.label] or (row.is_notice and other.is_notice):
         return 0.0

@@ -115,9 +115,7 @@ def item_is_told(record: CompanyRecord, row: Row, row_at: Callable[[bytes], Row 
             if row.story == (other.story if other else told.story):
                 return True
             if other and happenings.is_report(row) and happenings.is_report(other):
-                # Where a bare move of the price came first, its story says whether this is its cause.
-                is_bare_move = other.time_ms <= row.time_ms and not happenings.family(other.event)
-                if happenings.closeness(row, other) and not (is_bare_move and happenings.family(row.event)):
+                if happenings.repeats(row, other):
                     return True
             elif told.figure != IMPACT and row.event and _echoes(told, row.time_ms, row.label, row.event, surely=True):
                 return True
