@@ -148,7 +148,7 @@ def test_an_event_is_dated_by_its_news_and_not_by_its_previews(open_market):
     market.feed(
         [*previews, headline("Apple beats estimates", 2, 64, event="earnings", url="https://a.example/")], size=1
     )
-    newest = event_queries.between(market.store, "AAPL", ALWAYS, 0, str, "replay")[0]
+    newest = event_queries.events(market.store, market.settings, "AAPL", *ALWAYS)[0]
     assert (newest.first_seen.day, newest.first_seen.hour) == (4, 16)
     assert (newest.sign, newest.impact, newest.url) == ("positive", 1, "https://a.example/")
     assert newest.id.encode() in market.store.newest("events", 1)[0][1]

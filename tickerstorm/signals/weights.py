@@ -41,8 +41,8 @@ def beyond(row: Row, highest_before: int) -> int:
 
 
 def among_opinions(weight: int, earlier_opinions: int) -> int:
-    """The outlets' n-th opinion of a company in a day weighs about 1/√n, so that many do not drown one fact."""
-    return round(weight / _doubled_to(earlier_opinions + 1) ** 0.5)
+    """The outlets' opinions of a company in a day halve in weight from the fourth on, the eighth, and so on."""
+    return round(weight / max(1, _doubled_to(earlier_opinions + 1) / 2))
 
 
 def _doubled_to(count: int) -> int:
