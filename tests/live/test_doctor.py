@@ -1,5 +1,7 @@
 import json
+import re
 import socket
+import time
 
 import pytest
 import redis
@@ -127,7 +129,7 @@ def test_a_redis_that_denies_info_passes_with_what_to_check_by_hand(doctor, tmp_
 
 @pytest.mark.parametrize(
     ("source", "cure"),
-    [("news,edgar", "TICKERSTORM_CONTACT"), ("nwes", "news, edgar"), ("no_such:Source", "PYTHONPATH")],
+    [("news,edgar", "TICKERSTORM_CONTACT"), ("nwes", "news, halts"), ("no_such:Source", "PYTHONPATH")],
 )
 def test_a_source_that_could_not_start_fails(doctor, source, cure):
     assert cure in doctor("--no-storm", "--source", source)["Sources"].partition("failed")[2]
@@ -146,3 +148,35 @@ def test_a_cluster_passes(doctor, tmp_path):
             eventually(lambda: node.execute_command("CLUSTER INFO")["cluster_state"] == "ok")
         findings = doctor("--no-storm", "--store", server.url)
     assert "Redis eviction" in findings and all(finding.startswith("ok") for finding in findings.values())
+
+
+def test_sources_are_tried_only_when_asked_and_each_says_what_came_back(
+    cli, news, halts, tickertick, edgar, bluesky, x
+):
+    news.publish("Sound", at=time.time() - 600)
+    news.publish("Old", "frozen", at=time.time() - 90 * 86400)
+    news.answers["page"] = b"<html></html>"
+    halts.answer = (503, None)
+    tickertick.publish("Sound", ["nke"], time.time() - 3 * 3600)
+    edgar.file("Apple", 320193, at=time.time() - 300)
+    bluesky.refuse_with = 403
+    options = "--no-storm", "--json", "--model", "words", "--source", "auto,x", "--watch", "NKE"
+    options += "--set", f"feeds={news.environment['TICKERSTORM_FEEDS']}"
+    assert cli("doctor", *options).exit_code == 0
+    assert not (news.requests or halts.requests or tickertick.requests or edgar.asked or bluesky.connects)
+
+    result = cli("doctor", "--try-sources", *options)
+    lines = "\n".join(" ".join(finding.values()) for finding in json.loads(result.stdout))
+    for expected in (
+        r"news ok feed 1 \S+wire.xml\): 1 item, the newest 1. minutes old",
+        r"news warning feed 2 .* seems frozen",
+        r"news failed feed 3 .* not RSS or Atom",
+        r"halts failed .* status 503",
+        r"tickertick ok about NKE, 1 item, the newest 3 hours old",
+        r"edgar ok 1 item, the newest . minutes old",
+        r"bluesky failed .* status 403",
+        r"x ok X takes the token",
+    ):
+        assert re.search(f"^Source {expected}", lines, re.M), lines
+    assert result.exit_code == 1 and not x.connects
+    assert [len(news.requests["wire"]), halts.requests, len(tickertick.requests), len(edgar.asked)] == [1] * 4

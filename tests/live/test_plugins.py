@@ -40,8 +40,8 @@ def desk(tmp_path, monkeypatch):
 
 @pytest.fixture
 def start_own(start):
-    def started(fetch):
-        own = type("Own", (PolledSource,), {"name": "own", "fetch": lambda self: fetch()})
+    def started(fetch, **members):
+        own = type("Own", (PolledSource,), {"name": "own", "fetch": lambda self: fetch(), **members})
         return start(lambda settings, notebook, clock, _: own(settings, notebook, clock))
 
     return started
@@ -78,10 +78,15 @@ def test_sources_are_named_with_commas_in_any_case_and_a_path_is_a_recording(des
     assert [mode_of(name) for name in ("edgar", "desk", "demo", "a,b.jsonl")] == ["live", "live", "demo", "replay"]
 
 
+def test_the_default_is_what_needs_no_key_and_filings_once_there_is_a_contact():
+    assert source_names(Settings()) == ("news", "halts", "tickertick", "bluesky")
+    assert source_names(Settings(source="Auto,x,news", contact="desk@example.com"))[3:] == ("bluesky", "edgar", "x")
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("news,nwes", "no source 'nwes'.* edgar, demo, desk or package:Class"),
+        ("news,nwes", "no source 'nwes'.* demo, desk or package:Class"),
         ("", "no source ''"),
         ("demo,news", "modes differ"),
         ("desk,desk:Notes", "Two sources are called 'desk'"),
@@ -108,6 +113,11 @@ def test_a_wrong_post_is_counted_once_and_stops_no_other(start_own, clock):
     assert [(post.id, post.network) for post in reader.read(1)] == [("own:5", "own")]
     reader.tick_until(clock, lambda: "Later" in reader.texts)
     assert reader.dropped == {"malformed": 3}
+
+
+def test_a_source_that_says_it_is_an_outlet_gives_news(start_own):
+    (post,) = start_own(lambda: [Post("1", "Apple warns", datetime.now(UTC))], is_outlet=True).read(1)
+    assert (post.id, post.network, post.author, post.fresh) == ("own:1", "news", "own", True)
 
 
 def test_a_source_that_raises_is_reported_without_its_secrets_and_tried_again(start_own, clock):

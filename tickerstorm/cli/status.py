@@ -8,6 +8,7 @@ from tickerstorm.cli.output import minute, print_json
 from tickerstorm.doctor import workers
 from tickerstorm.errors import TickerstormError
 from tickerstorm.queries import health
+from tickerstorm.queries.receivers import ReceiverState
 from tickerstorm.records import DeadLetter, Heartbeat
 from tickerstorm.settings import Settings
 from tickerstorm.state.records import decoded
@@ -19,15 +20,17 @@ from tickerstorm.terminal import printable
 @with_settings("store")
 @json_flag
 def status(settings: Settings, as_json: bool) -> None:
-    """Report on the sources. Exits with 1 if a heartbeat is stale, a source has failed, or posts are stuck."""
+    """Report on the sources and delivery. Exits with 1 if either fails, a heartbeat is stale or posts are stuck."""
     with open_store(settings) as store:
         store.header()
-        sources, beats = health.read_status(store).sources, store.heartbeats()
+        state, beats = health.read_status(store), store.heartbeats()
+        sources = state.sources
         dead = [decoded(msgspec.json.Decoder(DeadLetter), data) for _, data in store.newest("dead-letters", 5)]
         previous_scorer = store.notes("store").get("previous_scorer")
         unknown = health.unknown_cashtags(store)
         problems = workers.problems(store)
     problems += [problem for source in sources if (problem := _problem(source))]
+    problems += [f"Delivery to {one.receiver} fails: {one.problem}." for one in state.receivers if one.problem]
     if not sources:
         problems.append(f"No source has reported to the store at {store.address}: start one, or check --store.")
 
@@ -37,6 +40,7 @@ def status(settings: Settings, as_json: bool) -> None:
                 "ok": not problems,
                 "problems": problems,
                 "heartbeats": beats,
+                "receivers": state.receivers,
                 "dead_letters": dead,
                 "unknown_cashtags": unknown,
             }
@@ -44,6 +48,7 @@ def status(settings: Settings, as_json: bool) -> None:
     elif beats:
         lines = [line for source in sources for line in _source_lines(source)] + _store_lines(beats[0], previous_scorer)
         lines += [f"  {letter.id} failed in {letter.step}: {letter.reason}" for letter in dead]
+        lines += [_receiver_line(receiver) for receiver in state.receivers]
         if unknown:
             lines.append(f"Cashtags of no known company: {', '.join(f'${tag} ({n:,})' for tag, n in unknown.items())}")
             lines.append(f"  To add one, put `{next(iter(unknown))},Its name` under `id,name` in a --companies file.")
@@ -68,6 +73,11 @@ def _source_lines(source: health.SourceStatus) -> list[str]:
         shown = f"${value:,.2f}" if name.endswith("_usd") else f"{value:,.2f}".removesuffix(".00")
         lines.append(f"  {name.removesuffix('_usd').replace('_', ' ')}: {shown}")
     return lines
+
+
+def _receiver_line(receiver: ReceiverState) -> str:
+    last = f"last delivered {minute(receiver.delivered_at)} UTC" if receiver.delivered_at else "nothing delivered yet"
+    return f"Receiver {receiver.receiver}: {'failing' if receiver.problem else 'ready'}, {last}"
 
 
 def _store_lines(beat: Heartbeat, previous_scorer: str | None) -> list[str]:

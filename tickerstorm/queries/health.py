@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from msgspec import Struct
 
 from tickerstorm.errors import TickerstormError
+from tickerstorm.queries.receivers import ReceiverState, receiver_states
 from tickerstorm.records import Heartbeat, Mode
 from tickerstorm.signals.ranking import reader_now
 from tickerstorm.state.records import UNKNOWN_CASHTAGS
@@ -38,12 +39,14 @@ class Status(Struct, frozen=True, kw_only=True):
     now: datetime | None = None
     sources: tuple[SourceStatus, ...] = ()
     counts: dict[str, int] = {}
+    receivers: tuple[ReceiverState, ...] = ()
 
 
 def read_status(store: Store) -> Status:
     """Never raises: a store that is away is a status too."""
     try:
         header, beats, counts = store.header(), store.heartbeats(), store.counts()
+        receivers = tuple(receiver_states(store))
     except TickerstormError as error:
         return Status(store_problem=str(error))
     if header is None:
@@ -59,6 +62,7 @@ def read_status(store: Store) -> Status:
         now=reader_now(header) if header.mode == "live" or header.newest_ms else None,
         sources=tuple(_source(beat) for beat in sorted(current, key=lambda beat: beat.source.name)),
         counts=counts,
+        receivers=receivers,
     )
 
 

@@ -12,7 +12,6 @@ from urllib.parse import unquote
 from urllib.request import getproxies, proxy_bypass
 
 import certifi
-import requests
 import urllib3
 
 from tickerstorm import __version__
@@ -77,19 +76,7 @@ def request(
         yield response
 
 
-class Session(requests.Session):
-    """Follows no redirect and reads no body unasked, so that the caller can limit both."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.stream = True
-        self.headers["User-Agent"] = USER_AGENT
-
-    def get_redirect_target(self, resp: requests.Response) -> None:
-        """Even with `allow_redirects=False`, requests would read a redirect's whole body."""
-
-
-def retry_after_s(response: urllib3.BaseHTTPResponse | requests.Response, now: float) -> float:
+def retry_after_s(response: urllib3.BaseHTTPResponse, now: float) -> float:
     """The wait that `Retry-After` asks for, as seconds or as a date, or 0."""
     value = response.headers.get("Retry-After", "").strip()
     try:
