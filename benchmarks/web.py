@@ -27,8 +27,8 @@ import numpy as np
 import psutil
 
 from stand_ins.market import Market, post
-from tests.support import TICKERSTORM, RedisServer
-from tickerstorm.web.limits import BATCH_POSTS
+from tickerstorm.web.limits import MAX_BATCH_POSTS
+from tools.redis_server import RedisServer
 
 TARGET_MS = 250
 COMPANIES = [f"C{n}" for n in range(2000)]
@@ -83,7 +83,7 @@ async def arrivals(reader: asyncio.StreamReader, expected: int) -> list[float]:
 
 
 async def score_batches(client: httpx.AsyncClient) -> None:
-    posts = [{"text": f"$AAPL beats estimates by {n} cents while $F cuts its outlook"} for n in range(BATCH_POSTS)]
+    posts = [{"text": f"$AAPL beats estimates by {n} cents while $F cuts its outlook"} for n in range(MAX_BATCH_POSTS)]
     while True:
         (await client.post("/api/score", json=posts)).raise_for_status()
 
@@ -117,7 +117,7 @@ def served(url: str, model: str) -> Iterator[Service]:
     market = Market(url)
     market.feed([post(companies=[company]) for company in COMPANIES])
     market.store.close()
-    command = [*TICKERSTORM, "serve", "--store", url, "--port", "0", "--model", model]
+    command = [sys.executable, "-m", "tickerstorm", "serve", "--store", url, "--port", "0", "--model", model]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as service:
         try:
             said = service.stderr.readline() if service.stderr else ""

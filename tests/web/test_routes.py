@@ -7,8 +7,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from stand_ins.market import post
 from tests.web.filled import RECALL
 from tests.web.support import GLOOM, beat, service
-from tickerstorm.queries.posts import url_of
 from tickerstorm.settings import Settings
+from tickerstorm.signals.rows import url_of
 
 
 def test_the_board_and_history_are_those_of_the_commands(open_market, store_url, cli):
@@ -24,6 +24,22 @@ def test_the_board_and_history_are_those_of_the_commands(open_market, store_url,
         assert table == cli("history", "UMI.BR", "--csv", "--store", store_url).stdout
         lines = client.get("/api/sparklines", params={"companies": "UMI.BR"}).json()
         assert [score for _, score, _ in lines["UMI.BR"]] == [bar["score"] for bar in bars]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"sort": "impact", "min_impact": 0.01}, {"until": "2026-02-02", "event": "recall"}, {"search": "soars"}],
+    ids=["all", "weightiest", "event", "search"],
+)
+def test_the_news_is_that_of_the_command_page_after_page(filled, filled_settings, cli, options):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    answer = filled.get("/api/news", params={"limit": 3, **options})
+    stories = answer.json()
+    while "next" in answer.links:
+        answer = filled.get(answer.links["next"]["url"])
+        stories += answer.json()
+    assert stories
+    assert stories == json.loads(cli("news", "--json", "--store", filled_settings.store, *flags).stdout)
 
 
 def test_a_watchlist_narrows_the_board(open_market):
@@ -109,7 +125,9 @@ def test_a_list_of_companies_takes_any_name_that_the_commands_take(filled, route
 
 
 def test_a_mistake_gets_one_sentence(open_market):
-    with service(open_market().settings) as client:
+    market = open_market()
+    market.feed([post()])
+    with service(market.settings) as client:
         for path, status, words in (
             ("/api/companies/Umicorr/posts", 404, "Umicore"),
             ("/api/companies/F/history?since=yesterday", 422, "2026-03-02"),
@@ -129,7 +147,7 @@ def test_a_mistake_gets_one_sentence(open_market):
 
 def test_an_empty_store_gives_empty_answers(store_url):
     with service(Settings(store=store_url)) as client:
-        for path in ("board", "alerts", "events", "related?word=brakes"):
+        for path in ("news", "board", "alerts", "events", "related?word=brakes"):
             assert client.get(f"/api/{path}").json() == []
         for part in ("history", "posts", "stories", "sources", "topics", "events"):
             assert client.get(f"/api/companies/F/{part}?since=6h").json() == []

@@ -97,7 +97,7 @@ def test_a_client_that_never_reads_holds_up_nobody(open_market):
 
 
 def test_one_stream_too_many_gets_429_until_another_closes(open_market, monkeypatch):
-    monkeypatch.setattr(limits, "STREAMS", 1)
+    monkeypatch.setattr(limits, "MAX_STREAMS", 1)
     with service(open_market().settings) as client:
 
         def status():

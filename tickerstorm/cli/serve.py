@@ -18,7 +18,9 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@with_settings("store", "host", "port", "watch", "prices", "date_order", *SCORING, "noise_file", "synonyms_file")
+@with_settings(
+    "store", "host", "port", "read_only", "watch", "prices", "date_order", *SCORING, "noise_file", "synonyms_file"
+)
 def serve(settings: Settings) -> None:
     """Start the dashboard and the web service, until Ctrl-C. Off loopback it needs TICKERSTORM_SERVE_TOKEN."""
     announce_watchlist(settings)

@@ -16,18 +16,35 @@ from fastapi.staticfiles import StaticFiles
 
 from tickerstorm import __version__
 from tickerstorm.errors import StoreUnavailable, TickerstormError
+from tickerstorm.sources.formats.items import MAX_TEXT_CHARS
 from tickerstorm.web import limits
 from tickerstorm.web.guard import Guard
-from tickerstorm.web.routes import alerts, board, companies, operations, posts, prices, score, stream, topics
+from tickerstorm.web.routes import (
+    alerts,
+    board,
+    choices,
+    companies,
+    news,
+    operations,
+    posts,
+    prices,
+    rules,
+    score,
+    stream,
+    topics,
+)
 from tickerstorm.web.service import SCHEMAS, Refusal, Service, as_json
 
 STATIC = Path(__file__).with_name("static")
 
-_DESCRIPTION = f"""A live sentiment score per listed company, and sentiment analysis as a service.
+_DESCRIPTION = f"""The news and a live sentiment score per listed company, and sentiment analysis as a service.
 
-A body may hold {limits.BODY_BYTES:,} bytes and {limits.BATCH_POSTS:,} posts: more gets 413.
-Past {limits.STREAMS} open streams, {limits.WAITING_SCORES} waiting requests to score
-or {limits.WAITING_QUERIES} waiting queries, the answer is 429."""
+A body may hold {limits.MAX_BODY_BYTES:,} bytes and {limits.MAX_BATCH_POSTS:,} posts,
+a text {MAX_TEXT_CHARS:,} characters, and a list of `companies` for sparklines or leading stories
+{limits.MAX_COMPANIES}: more gets 413. A body that takes over {limits.MAX_UPLOAD_S} s to arrive gets 408.
+Past {limits.MAX_STREAMS} open streams, {limits.MAX_WAITING_SCORES} waiting requests to score,
+{limits.MAX_WAITING_QUERIES} waiting queries, {limits.MAX_WAITING_TRIALS} waiting trials of a rule,
+{limits.MAX_WAITING_PRICES} waiting requests for prices or one test message at a time, the answer is 429."""
 
 # Windows takes these from its registry, which may call them plain text, and a browser would then not use the files.
 for _ending, _media_type in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
@@ -44,12 +61,14 @@ def build_app(service: Service, exposed: bool) -> FastAPI:
     app = _App(title="tickerstorm", version=__version__, description=_DESCRIPTION, docs_url=None, redoc_url=None)
     app.state.service = service
     app.add_middleware(Guard, settings=service.settings, exposed=exposed)
-    for routes in (score, board, stream, alerts, companies, prices, posts, topics, operations):
+    for routes in (score, news, board, stream, alerts, rules, choices, companies, prices, posts, topics, operations):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
 
     @app.get("/", include_in_schema=False)
+    @app.get("/board", include_in_schema=False)
+    @app.get("/desk", include_in_schema=False)
     @app.get("/alerts", include_in_schema=False)
     @app.get("/compare", include_in_schema=False)
     @app.get("/try", include_in_schema=False)

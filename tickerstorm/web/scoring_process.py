@@ -9,6 +9,7 @@ from multiprocessing.process import BaseProcess
 
 import msgspec
 
+from tickerstorm.companies.loading import Added
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.steps import Steps
 from tickerstorm.settings import Settings
@@ -29,7 +30,8 @@ class ScoringProcess:
         self._process: BaseProcess | None = None
         self._closed = False
 
-    def ask(self, body: bytes) -> Answer:
+    def ask(self, body: bytes, added: Added) -> Answer:
+        """`added` are the companies that the user has added."""
         if self._closed:
             return _refused(503, "The service is stopping.")
         if self._process is None or not self._process.is_alive():
@@ -40,7 +42,7 @@ class ScoringProcess:
             theirs.close()
             self._process = process
         try:
-            self._pipe.send_bytes(body)
+            self._pipe.send((body, added))
             answer: Answer = self._pipe.recv()
         except (EOFError, OSError):
             self._kill()
@@ -63,10 +65,10 @@ def _work(pipe: Connection, settings: Settings, batch_posts: int) -> None:
     steps = Steps(settings)
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_answer(steps, pipe.recv_bytes(), batch_posts))
+            pipe.send(_answer(steps, *pipe.recv(), batch_posts))
 
 
-def _answer(steps: Steps, body: bytes, batch_posts: int) -> Answer:
+def _answer(steps: Steps, body: bytes, added: Added, batch_posts: int) -> Answer:
     try:
         given = decode_json(_any, body.decode("utf-8-sig"))
     except (Malformed, UnicodeDecodeError):
@@ -83,6 +85,7 @@ def _answer(steps: Steps, body: bytes, batch_posts: int) -> Answer:
             too_long = isinstance(text, str) and len(text) > MAX_TEXT_CHARS
             return _refused(413 if too_long else 422, f"At index {index}: {error}" if many else str(error))
     try:
+        steps.find_also(added)
         steps.loaded()
     except TickerstormError as error:
         return _refused(503, str(error))

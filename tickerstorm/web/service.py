@@ -1,12 +1,15 @@
 """What the routes share, and how they answer and describe msgspec records."""
 
 from collections.abc import AsyncIterator, Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 import msgspec
 from fastapi import Depends, HTTPException, Request, Response
 
+from tickerstorm.choices import Desk, Overview, Watched
 from tickerstorm.companies import Company
+from tickerstorm.companies.loading import Added
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 from tickerstorm.queries.lookup import company_id
 from tickerstorm.settings import Settings
@@ -25,13 +28,31 @@ class Service:
         self.settings = settings
         self.store = store
         self.watched = watched
+        """The companies of the service's own `--watch`."""
+        self.desk = Desk(settings, store)
+        self._added: Added = ()
         self.prices = prices
         self.broadcast = Broadcast(store)
-        self.scoring = ScoringProcess(settings, limits.BATCH_POSTS)
-        self.streams = limits.Gate("open streams", limits.STREAMS)
-        self.scores = limits.Gate("waiting requests to score", limits.WAITING_SCORES, at_once=1)
-        self.queries = limits.Gate("waiting queries", limits.WAITING_QUERIES, at_once=4)
-        self.price_requests = limits.Gate("waiting requests for prices", limits.WAITING_PRICES, at_once=2)
+        self.scoring = ScoringProcess(settings, limits.MAX_BATCH_POSTS)
+        self.streams = limits.Gate("open streams", limits.MAX_STREAMS)
+        self.scores = limits.Gate("waiting requests to score", limits.MAX_WAITING_SCORES, at_once=1)
+        self.queries = limits.Gate("waiting queries", limits.MAX_WAITING_QUERIES, at_once=4)
+        self.price_requests = limits.Gate("waiting requests for prices", limits.MAX_WAITING_PRICES, at_once=2)
+        self.rule_trials = limits.Gate("waiting trials of a rule", limits.MAX_WAITING_TRIALS, at_once=1)
+        self.test_messages = limits.Gate("test message at a time", limits.MAX_TEST_MESSAGES)
+
+    def overview(self) -> Overview:
+        """The user's choices, with the service's own `--watch` in the watchlist."""
+        found = self.desk.overview()
+        own = {company.id: Watched(company.id, company.name, fixed=True) for company in self.watched}
+        watchlist = {one.company: one for one in found.watchlist} | own
+        return msgspec.structs.replace(found, watchlist=list(watchlist.values()), asked=found.asked or bool(own))
+
+    def added_companies(self) -> Added:
+        """As they last were, while the store is away: scoring a text needs no store."""
+        with suppress(StoreUnavailable):
+            self._added = self.desk.choices().added
+        return self._added
 
     def company(self, entry: str) -> str:
         """The id for an id, ticker or name."""
@@ -40,6 +61,8 @@ class Service:
         except StoreUnavailable:
             raise
         except TickerstormError as error:
+            if len(added_by_the_user := self.desk.registry().meanings(entry)) == 1:
+                return added_by_the_user[0].id
             raise HTTPException(404, str(error)) from None
 
     def companies(self, entries: str) -> list[str]:
@@ -62,6 +85,15 @@ async def _in_turn(service: Shared) -> AsyncIterator[Service]:
 
 # The turn ends with the route's function, so that a client that is slow to read the answer does not keep it.
 InTurn = Annotated[Service, Depends(_in_turn, scope="function")]
+
+
+async def _unless_read_only(service: Shared) -> None:
+    if service.settings.read_only:
+        raise HTTPException(403, "This service is read-only: its setting read_only is on.")
+
+
+WRITES = [Depends(_unless_read_only)]
+"""The `dependencies` of every route that changes or sends something."""
 
 
 def as_json(value: object, status: int = 200) -> Response:

@@ -19,7 +19,7 @@ router = APIRouter(prefix="/api", tags=["Board"])
 @router.get("/board", responses=gives(list[Update]))
 def board(service: InTurn, everything: Annotated[bool, Query(alias="all")] = False) -> Response:
     """Every company's newest update, as `tickerstorm board --json`. A watchlist narrows it, unless `all` is set."""
-    watched = set() if everything else {company.id for company in service.watched}
+    watched = set() if everything else set(service.desk.watched())
     updates = [update for update in service.store.latest() if not watched or update.company in watched]
     return as_json(ranked(updates, reader_now(service.store.header())))
 

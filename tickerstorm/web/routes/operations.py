@@ -16,6 +16,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.figures import BOARD_FIGURES, FIGURES, Figure
 from tickerstorm.queries.health import Status, read_status
 from tickerstorm.queries.lookup import History, kept_since, writer_settings
+from tickerstorm.records import EVENTS, MIN_DECISIVE_IMPACT, MIN_NEWS_IMPACT, NOTICE_EVENTS, OUTLETS
 from tickerstorm.times import from_ms
 from tickerstorm.web.routes.companies import Named
 from tickerstorm.web.service import InTurn, Service, Shared, as_json, gives
@@ -24,7 +25,7 @@ router = APIRouter(tags=["Operations"])
 
 
 class Setup(Struct, kw_only=True):
-    """The service's own settings, but for the half-life and the window, which are those of whoever fills its store."""
+    """The service's own settings, but the half-life, window and prior are those of whoever fills its store."""
 
     version: str
     model: str
@@ -32,11 +33,18 @@ class Setup(Struct, kw_only=True):
     weights: dict[str, float]
     half_life_s: int
     window_h: int
+    stale_after_s: int
+    prior_weight: float
     minute_retention_days: int
     hour_retention_days: int
     topic_retention_days: int
     watchlist: list[Named]
     has_prices: bool
+    read_only: bool
+    events: list[str]
+    grades: dict[str, float]
+    """The least impact of each grade, the highest first."""
+    outlets: list[str]
     figures: list[Figure]
     board_figures: list[str]
 
@@ -65,11 +73,15 @@ def setup(service: Shared) -> Response:
         "weights": weights,
         "watchlist": watchlist,
         "has_prices": bool(given.prices),
+        "events": [*EVENTS, *NOTICE_EVENTS],
+        "grades": {"decisive": MIN_DECISIVE_IMPACT, "news": MIN_NEWS_IMPACT, "minor": 0},
+        "outlets": sorted(OUTLETS),
     }
     own |= {"figures": list(FIGURES.values()), "board_figures": [figure.name for figure in BOARD_FIGURES]}
     with suppress(TickerstormError):  # A page needs its setup also in order to say that the store is away.
+        own["watchlist"] = [Named(one.company, one.name) for one in service.overview().watchlist]
         if writer := writer_settings(service.store):
-            own |= {"half_life_s": writer.half_life_s, "window_h": writer.window_h}
+            own |= {name: getattr(writer, name) for name in ("half_life_s", "window_h", "prior_weight")}
     return as_json({name: own[name] if name in own else getattr(given, name) for name in Setup.__struct_fields__})
 
 
@@ -82,7 +94,7 @@ def retention(service: InTurn) -> Response:
 
 @router.get("/healthz", responses=gives(Health))
 def healthz(service: Shared) -> Response:
-    """200 while the store answers, else 503. It needs no token."""
+    """200 while the store answers, else 503. `sources_ok` says whether the sources are well. It needs no token."""
     found = read_status(service.store)
     health = Health(not found.store_problem, bool(found.sources) and all(source.ok for source in found.sources))
     return as_json(health, 200 if health.ok else 503)

@@ -19,7 +19,11 @@ async def prices(
     since: Annotated[str | None, Query(description="An ISO date or time (UTC), or a span back such as 7d.")] = None,
     until: Annotated[str | None, Query(description="The same, for the end. A date includes its whole day.")] = None,
 ) -> Response:
-    """A company's daily closes from what `--prices` names, the oldest first. Without prices there are none."""
+    """A company's daily closes from what `--prices` names, the oldest first. Without prices there are none.
+
+    A close is dated by its exchange's closing time, and adjusted if the file has an adjusted close. A file is read
+    again when it changes. Yahoo is asked only for a company that the files lack, and its answer is kept 15 minutes.
+    """
 
     def closes() -> Closes:
         return service.prices.closes(service.company(company), *stored_period(service.store, since, until))

@@ -37,8 +37,12 @@ async def stream(
 ) -> Response:
     """Server-sent events: each company's newest `update`, `ready`, and then every `update`, `alert` and `event`.
 
-    A `status` comes every second or two. After a break, send `Last-Event-ID` to get what was missed, or else a `gap`
-    and the whole board.
+    A `status`, as /api/status gives it, comes every second or two, so a long silence means a dead connection. While
+    the store is away it keeps the last `mode` and `now`.
+
+    After a break, send `Last-Event-ID` to get what was missed, or else a `gap` that names the `stream`. After a gap in
+    `updates`, forget the board: a new one follows. With an `interval`, each round has only each company's newest
+    update, and every alert.
     """
     wanted = set(await run_in_threadpool(service.companies, companies)) if companies else set()
     return _EventStream(service.broadcast.follow(last_event_id, wanted, interval, seconds), service.streams.entered())
