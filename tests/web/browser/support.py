@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from stand_ins.market import post
 
 RECALL_DAY = "/company/F?since=2026-02-02&until=2026-02-02"
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 
 def visit(page, client, path="/"):
@@ -22,6 +23,10 @@ def firm(score, company, hour=0.0, posts=3):
 
 def tickers(page):
     return page.locator(".board tbody .ticker")
+
+
+def headlines(page):
+    return page.locator(".news-item .headline")
 
 
 def panel(page, name):

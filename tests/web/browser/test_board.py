@@ -13,9 +13,9 @@ def rows(page):
 
 
 def test_the_board_is_live_and_what_the_pointer_holds_still_changes_and_says_so(page, open_market):
-    market = open_market()
+    market = open_market(prior_weight=0)
     with service(market.settings) as client:
-        visit(page, client)
+        visit(page, client, "/board")
         expect(page.get_by_text("No company has been scored yet")).to_be_visible()
         market.feed([*firm(2, "MSFT"), *firm(0, "AAPL", 20), *firm(0, "F", 20)])
         market.feed([*firm(1, "AAPL", 30), *firm(0.5, "F", 30), post(3, 30, ["NVDA"])])
@@ -43,11 +43,11 @@ def test_the_board_is_live_and_what_the_pointer_holds_still_changes_and_says_so(
 
 
 def test_the_sort_and_the_watchlist_are_in_the_address_and_the_divider_follows_the_sort(page, open_market):
-    market = open_market()
+    market = open_market(prior_weight=0)
     market.feed([*firm(1, "AAPL"), *firm(-1, "F", posts=5), post(-3, companies=["META"])])
     divider = re.compile("Too little")
     with service(market.settings, watch=("Umicore",)) as client:
-        visit(page, client)
+        visit(page, client, "/board")
         expect(tickers(page)).to_have_text(["UMI.BR"])
         button(page, "All").press("Enter")
         expect(rows(page)).to_have_text(["AAPL", "F", divider, "META"])
@@ -61,6 +61,7 @@ def test_the_sort_and_the_watchlist_are_in_the_address_and_the_divider_follows_t
         expect(page.locator("th.score")).to_have_attribute("aria-sort", "ascending")
 
         button(page, "Watch Ford").press("Enter")
+        expect(button(page, "Watch Ford")).to_have_attribute("aria-pressed", "true")
         button(page, "Watchlist").press("Enter")
         page.reload()
         expect(tickers(page)).to_have_text(["F", "UMI.BR"])
@@ -75,3 +76,19 @@ def test_enter_opens_the_company_that_the_text_names_however_fast_it_is_typed(pa
     page.go_back()
     expect(tickers(page).first).to_have_text("META")
     expect(page.get_by_label("Search companies")).to_have_value("FB")
+
+
+def test_the_watchlist_and_the_sort_apply_to_a_search_and_a_wobble_is_no_move(page, open_market):
+    market = open_market(prior_weight=0)
+    market.feed([*firm(1, "BAC"), *firm(0.5, "RY"), *firm(0.04, "DB")])
+    market.feed([*firm(0, "BAC", 20, posts=9), *firm(0.5, "RY", 20), *firm(0, "DB", 20)])
+    with service(market.settings, watch=("RY", "DB", "AAPL")) as client:
+        visit(page, client, "/board?q=bank")
+        expect(panel(page, "Falling").locator(".ticker")).to_have_text(["BAC"])
+        expect(button(page, "All")).to_have_attribute("aria-pressed", "true")
+        button(page, "Mentions").press("Enter")
+        expect(tickers(page).first).to_have_text("BAC")
+        button(page, "Watchlist").press("Enter")
+        for order in (["RY", "DB"], ["DB", "RY"]):
+            button(page, "Score").press("Enter")
+            expect(tickers(page)).to_have_text(order)

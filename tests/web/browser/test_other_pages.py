@@ -1,5 +1,7 @@
 """The page for trying a text, and the API's manual."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.web.browser.support import visit
@@ -14,6 +16,13 @@ def test_a_text_is_scored_with_or_without_a_company_and_is_still_there_after_bac
     expect(page.locator(".overall .tag").first).to_have_text("market")
     expect(page.locator(".overall mark.down", has_text="terrible")).to_have_text("terrible")
 
+    page.get_by_label("Read as").select_option("news")
+    box.fill("Ford cuts its forecast and warns on profit")
+    expect(page.locator(".post").last).to_contain_text(re.compile(r"guidanceimpact [01]\.\d\dcounts"))
+    box.fill("Oak Advisors LLC Sells 3,100 Shares of Ford Motor $F")
+    expect(page.locator(".post").last).to_contain_text("does not count")
+
+    page.get_by_label("Read as").select_option("")
     box.fill(MARKUP)
     expect(page.locator(".post .text")).to_have_text(MARKUP)
     page.locator(".post").get_by_role("link", name="AAPL").click()

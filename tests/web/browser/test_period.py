@@ -76,3 +76,9 @@ def test_times_can_be_local_and_the_address_stays_in_utc(open_page, filled):
     page.keyboard.press("Enter")
     expect(posts(page)).to_have_count(2)
     assert params(page)["since"] == "2026-02-02T15:20:00Z"
+
+
+def test_no_score_is_drawn_through_weeks_without_a_post(page, filled):
+    visit(page, filled, "/company/F?since=2026-02-01&until=2026-02-28")
+    expect(chart(page)).to_have_attribute("aria-label", re.compile(": 18 mentions"))
+    assert 0 < chart(page).locator("canvas").evaluate(COLOURED_COLUMNS) < 0.1

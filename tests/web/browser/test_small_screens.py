@@ -26,7 +26,9 @@ OVERLAPS = """() => {
 @pytest.mark.parametrize(
     ("path", "ready"),
     [
-        ("/", ".spark"),
+        ("/", ".news-item"),
+        ("/board", ".spark"),
+        ("/desk", ".rule"),
         (f"{RECALL_DAY}&term=brake", ".key .price-mark"),
         ("/alerts?company=F", ".alert"),
         ("/compare?companies=F,AAPL", "canvas"),

@@ -5,14 +5,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browser.support import firm, panel, tickers, visit
+from tests.web.browser.support import button, firm, panel, tickers, visit
 from tests.web.support import GLOOM, beat, service
 
 
 @pytest.mark.parametrize(
     ("path", "route", "place", "none"),
     [
-        ("/?q=zzqqxx", r"/api/companies\?", ".companies", "No company matches"),
+        ("/?search=zzqqxx", "/api/news", ".news-panel", "No story"),
+        ("/board?q=zzqqxx", r"/api/companies\?", ".companies", "No company matches"),
         ("/alerts?company=AAPL", r"/api/alerts\?.*stories", ".panel[aria-label=Alerts]", "No alerts"),
         ("/company/TSLA", "/topics", ".panel[aria-label=Topics]", "No term"),
     ],
@@ -66,24 +67,30 @@ def test_an_outage_keeps_the_mark_and_time_of_the_data_and_heals_with_nothing_mi
         expect(banner).to_contain_text("The key was refused.")
 
 
-def test_the_token_is_asked_for_once_and_escape_does_not_erase_it(page, filled, monkeypatch):
+def test_only_the_right_token_is_kept_whatever_was_pasted_before_and_the_user_can_sign_out(page, filled, monkeypatch):
     monkeypatch.setenv("TICKERSTORM_SERVE_TOKEN", "sésame")
+    visit(page, filled, "/static/icon.svg")
+    page.evaluate("localStorage.setItem('tickerstorm.token', JSON.stringify('kept\\0before'))")
     visit(page, filled)
     field = page.get_by_label("Token", exact=True)
-    field.fill("wrong")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("That token was refused")).to_be_visible()
+    for pasted, words in (("x" * 200_000, "far too long"), ("wrong", "was refused"), ("a\x1bb", "control character")):
+        field.fill(pasted)
+        page.keyboard.press("Enter")
+        expect(page.get_by_text(words)).to_be_visible()
     field.fill("sésame")
     for key in ("Escape", "Escape", "Enter"):
         page.keyboard.press(key)
     expect(tickers(page).first).to_be_visible()
     page.reload()
     expect(tickers(page).first).to_be_visible()
+    button(page, "Sign out").click()
+    expect(field).to_be_visible()
+    expect(tickers(page)).to_have_count(0)
 
 
 def test_an_unknown_address_gives_a_page_with_a_way_on(page, filled):
     assert visit(page, filled, "/compnay/F").status == 404
-    page.get_by_role("link", name="the board").click()
+    page.get_by_role("link", name="the news").click()
     expect(tickers(page).first).to_be_visible()
     visit(page, filled, "/company/100%25Umicorr%")
     expect(page.get_by_text("No such company")).to_be_visible()

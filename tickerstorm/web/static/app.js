@@ -1,11 +1,12 @@
 // Starts the page: shows the view for the address, and redraws it as the address or the market changes.
 
-import { alertNews } from "./alerts/news.js";
+import { freshAlerts } from "./alerts/fresh.js";
 import { notify, notifying } from "./alerts/notifications.js";
 import { followAddress, open } from "./lib/address.js";
 import { ZONES, zone } from "./lib/clock.js";
 import { fill } from "./lib/dom.js";
 import { saved } from "./lib/saved.js";
+import { signOut, token } from "./lib/sign-in.js";
 import { dropdown } from "./lib/widgets.js";
 import { connect } from "./market/connection.js";
 import { showHealth } from "./market/health.js";
@@ -23,6 +24,7 @@ let drawing = false;
 /** A view is built from the service's setup, so there is none before that has come. */
 function draw() {
   showHealth();
+  $("#sign-out").hidden = !token();
   if (!market.setup) return;
   if (path !== location.pathname) {
     path = location.pathname;
@@ -65,11 +67,13 @@ addEventListener("click", (event) => {
   open(link.href);
 });
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea")) return;
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select")) return;
   event.preventDefault();
-  if (!$("#search")) open("/");
+  if (!$("#search")) open("/board");
   $("#search")?.select();
 });
+addEventListener("chosen", draw);
+$("#sign-out").onclick = signOut;
 $(".skip").onclick = (event) => (event.preventDefault(), $("#view").focus());
 
 LIGHT.addEventListener("change", applyTheme);
@@ -83,7 +87,7 @@ $("#health").after(zones);
 // The table's headings stick just under the header, whose height changes with its banner.
 new ResizeObserver(() => document.documentElement.style.setProperty("--top", `${$(".top").offsetHeight}px`)).observe($(".top"));
 
-const news = alertNews((alerts) => {
+const fresh = freshAlerts((alerts) => {
   unread += alerts.length;
   fill($("#announce"), alerts.at(-1).reason);
   notify(alerts);
@@ -91,4 +95,4 @@ const news = alertNews((alerts) => {
 applyTheme();
 draw();
 setInterval(drawSoon, 500);
-connect({ onChange: drawSoon, news, neededWhileHidden: notifying });
+connect({ onChange: drawSoon, alerts: fresh, neededWhileHidden: notifying });

@@ -4,14 +4,16 @@ import { alertsView } from "./alerts/view.js";
 import { boardView } from "./board/view.js";
 import { companyView } from "./company/view.js";
 import { compareView } from "./compare/view.js";
+import { deskView } from "./desk/view.js";
 import { h } from "./lib/dom.js";
 import { empty } from "./lib/widgets.js";
+import { newsView } from "./news/view.js";
 import { tryView } from "./try/view.js";
 
-const VIEWS = { "/": boardView, "/alerts": alertsView, "/compare": compareView, "/try": tryView };
+const VIEWS = { "/": newsView, "/board": boardView, "/alerts": alertsView, "/desk": deskView, "/compare": compareView, "/try": tryView };
 
 function missingView() {
-  const element = h(".panel", empty("There is no such page", "Check the address, or go to ", h("a", { href: "/" }, "the board"), "."));
+  const element = h(".panel", empty("There is no such page", "Check the address, or go to ", h("a", { href: "/" }, "the news"), "."));
   return { title: "No such page", element, refresh() {} };
 }
 

@@ -1,20 +1,19 @@
 // The companies that are rising, falling and loudest, each with its leading story.
 
 import { companyAddress } from "../lib/address.js";
-import { get } from "../lib/api.js";
 import { arrange, h, redraw } from "../lib/dom.js";
 import { inUse } from "../lib/hold.js";
 import { panel } from "../lib/widgets.js";
-import { doubtOf, market, outage, versionOf } from "../market/state.js";
+import { leadingStories } from "../market/per-company.js";
+import { doubtOf, market, outage } from "../market/state.js";
 import { figureNamed, figureOf } from "../parts/figures.js";
-import { loader } from "../parts/loader.js";
 import { storyLine } from "../parts/story.js";
 
 const SHOWN = 3;
 const LISTS = [
-  { title: "Rising", name: "change", way: 1, least: 0.005 },
-  { title: "Falling", name: "change", way: -1, least: 0.005 },
-  { title: "Loudest", name: "buzz", way: 1, least: 1.05 },
+  { title: "Rising", name: "change", way: 1 },
+  { title: "Falling", name: "change", way: -1 },
+  { title: "Loudest", name: "buzz", way: 1 },
 ];
 
 function moverItem(company) {
@@ -29,18 +28,18 @@ function moverItem(company) {
 }
 
 /** While the pointer is on a list, its places are held, with a sign if they would change. Its figures still move. */
-function moverList({ title, name, way, least }) {
+function moverList({ title, name, way }) {
   const [body, none, held] = [h("ol"), h("li.muted"), h("span.held", { hidden: "" }, "Order held")];
   let items = new Map();
 
-  function refresh(firm, stories) {
+  function refresh(firm) {
     const measure = (update) => update[name] * way;
-    const top = firm.filter((update) => measure(update) > least).sort((a, b) => measure(b) - measure(a)).slice(0, SHOWN).map((u) => u.company);
+    const top = firm.filter((update) => measure(update) >= figureNamed(name).mover).sort((a, b) => measure(b) - measure(a)).slice(0, SHOWN).map((u) => u.company);
     const holding = items.size > 0 && inUse(body) && [...items.keys()].every((company) => market.board.has(company));
     held.hidden = !holding || String(top) === String([...items.keys()]);
     if (!holding) items = new Map(top.map((company) => [company, items.get(company) ?? moverItem(company)]));
-    for (const [company, item] of items) item.show(market.board.get(company), name, stories[company]);
-    const why = market.ready ? "None on firm evidence" : outage() ? "Not available" : "Loading…";
+    for (const [company, item] of items) item.show(market.board.get(company), name, leadingStories.of(company));
+    const why = market.ready ? "No large move on firm evidence" : outage() ? "Not available" : "Loading…";
     redraw(none, why, () => why);
     arrange(body, items.size ? [...items.values()].map((item) => item.element) : [none]);
   }
@@ -49,15 +48,11 @@ function moverList({ title, name, way, least }) {
 
 export function movers() {
   const lists = LISTS.map(moverList);
-  const leading = loader((companies) => (companies ? get("leading-stories", { companies }) : {}), refresh);
-  let stories = {};
 
   function refresh() {
-    stories = leading.value ?? stories;
     const firm = [...market.board.values()].filter((update) => !doubtOf(update));
-    for (const list of lists) list.refresh(firm, stories);
-    const companies = [...new Set(lists.flatMap((list) => list.companies()))].sort();
-    leading.refresh(companies.join(","), versionOf(...companies));
+    for (const list of lists) list.refresh(firm);
+    leadingStories.load([...new Set(lists.flatMap((list) => list.companies()))].map((company) => market.board.get(company)), refresh);
   }
   return { element: h("section.movers", { "aria-label": "Top movers" }, lists.map((list) => list.element)), refresh };
 }

@@ -7,7 +7,8 @@ import { tag } from "../lib/widgets.js";
 import { DOUBTS, doubtOf } from "../market/state.js";
 import { star } from "../market/watchlist.js";
 import { boardFigures, figureOf, mix } from "../parts/figures.js";
-import { SPARKLINE_H, sparkline, sparklineFetchedAt } from "./sparkline.js";
+import { storyLine } from "../parts/story.js";
+import { SPARKLINE_H, hourlyBars, sparkline } from "./sparkline.js";
 
 const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -17,7 +18,7 @@ export function boardColumns() {
     key: figure.name,
     label: figure.title,
     title: figure.meaning,
-    needsEvidence: figure.digits > 0, // A count is what it is, however few the posts.
+    needsEvidence: figure.digits > 0 && figure.name !== "evidence", // A count is what it is, however few the posts.
     data: (update) => [update[figure.name], update.provisional],
     draw: (update) => figureOf(figure, update),
   }));
@@ -38,7 +39,7 @@ export function boardColumns() {
       label: `${SPARKLINE_H} h`,
       title: `The score over the last ${SPARKLINE_H} hours`,
       fixed: true,
-      data: (update, at) => [update.seq, sparklineFetchedAt(update.company), Math.floor(at / HOUR)],
+      data: (update, at) => [update.seq, hourlyBars.fetchedAt(update.company), Math.floor(at / HOUR)],
       draw: sparkline,
     },
     { key: "asOf", label: "Last post", data: age, draw: age },
@@ -46,19 +47,21 @@ export function boardColumns() {
 }
 
 export function boardRow({ company, name }, [, ...columns]) {
-  const [watch, note] = [star(company, name), h("span")];
+  const [watch, note, leading] = [star(company, name), h("span"), h("p.leading")];
   const cells = Object.fromEntries(columns.map(({ key }) => [key, h(`td.${key}`)]));
   const link = h("a", { href: companyAddress(company) }, h("span.ticker", company), h("span.name", name));
-  const element = h("tr", { "data-company": company }, h("th.company", { scope: "row" }, h("div", watch, link, note)), Object.values(cells));
+  const heading = h("th.company", { scope: "row" }, h("div", watch, link, note), leading);
+  const element = h("tr", { "data-company": company, "data-key": `board ${company}` }, heading, Object.values(cells));
   element.onclick = (event) => !event.target.closest("a, button") && !getSelection().toString() && link.click();
   let score = null;
 
   /** `update` is missing for a company with no posts. */
-  function show(update, watched, at) {
+  function show(update, watched, story, at) {
     const doubt = update ? doubtOf(update, at) : "no posts";
     watch.set(watched);
     element.className = doubt ? "doubtful" : "";
     redraw(note, doubt, () => doubt && tag(doubt, "", DOUBTS[doubt]));
+    redraw(leading, story?.text, () => storyLine(story));
     for (const { key, data, draw } of columns) redraw(cells[key], update && data(update, at), () => update && draw(update, at));
     if (update && score !== null && Math.abs(update.score - score) >= 0.01 && !STILL.matches) {
       const from = `color-mix(in srgb, var(--${update.score > score ? "up" : "down"}) 22%, transparent)`;

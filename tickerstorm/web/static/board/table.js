@@ -1,13 +1,15 @@
 // The board's table: its headings, and rows that keep their places while they are in use.
 
+import { param } from "../lib/address.js";
 import { arrange, h } from "../lib/dom.js";
 import { inUse } from "../lib/hold.js";
 import { button } from "../lib/widgets.js";
+import { leadingStories } from "../market/per-company.js";
 import { doubtOf, market, now } from "../market/state.js";
 import { watchlist } from "../market/watchlist.js";
 import { chosenSort, sortBy } from "./order.js";
 import { boardColumns, boardRow } from "./row.js";
-import { loadSparklines } from "./sparkline.js";
+import { hourlyBars } from "./sparkline.js";
 
 export function boardTable() {
   const [columns, rows, body] = [boardColumns(), new Map(), h("tbody")];
@@ -38,9 +40,12 @@ export function boardTable() {
 
   function refresh() {
     const [at, watched, sort] = [now(), watchlist(), chosenSort(columns)];
-    for (const [company, row] of rows) row.show(market.board.get(company), watched.has(company), at);
+    const [updates, headlines] = [shown.map(({ company }) => market.board.get(company)).filter(Boolean), param("headlines") !== "off"];
+    for (const [company, row] of rows) row.show(market.board.get(company), watched.has(company), headlines && leadingStories.of(company), at);
+    body.classList.toggle("with-headlines", headlines);
     columns.forEach((column, i) => (headings[i].ariaSort = sort?.column !== column ? null : sort.way > 0 ? "ascending" : "descending"));
-    loadSparklines(shown.map(({ company }) => market.board.get(company)).filter(Boolean), refresh);
+    hourlyBars.load(updates, refresh);
+    if (headlines) leadingStories.load(updates, refresh);
   }
 
   return {

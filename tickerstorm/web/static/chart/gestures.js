@@ -1,6 +1,6 @@
 // Reading and zooming a chart by mouse, finger or keyboard.
 
-const LEAST_DRAG_PX = 12;
+const MIN_DRAG_PX = 12;
 
 /** A drag across the plot calls `onZoom` with its two ends in milliseconds. A tap reads the step under it. */
 export function dragToZoom(plot, onZoom) {
@@ -22,7 +22,7 @@ export function dragToZoom(plot, onZoom) {
     if (start === null) return;
     const ends = [start, place(event)].sort((a, b) => a - b);
     stop();
-    if (ends[1] - ends[0] >= LEAST_DRAG_PX) onZoom(...ends.map((left) => plot.posToVal(left, "x") * 1000));
+    if (ends[1] - ends[0] >= MIN_DRAG_PX) onZoom(...ends.map((left) => plot.posToVal(left, "x") * 1000));
   });
 }
 

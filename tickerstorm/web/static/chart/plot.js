@@ -1,6 +1,6 @@
 // What every chart has: a time axis in even steps, a line of figures for the step under the cursor, and zooming.
 
-import { DAY, minute, span, stamp, zone } from "../lib/clock.js";
+import { DAY, dayName, minute, span, stamp, zone } from "../lib/clock.js";
 import { fill, h, redraw } from "../lib/dom.js";
 import { chooseBetween } from "../parts/period.js";
 import { dragToZoom, stepByKey } from "./gestures.js";
@@ -16,8 +16,7 @@ export const AXIS = { stroke: colour("muted"), font: FONT, ticks: { show: false 
 function timeLabels(_, ticks, __, ___, gapS) {
   return ticks.map((tick) => {
     const [date, time] = minute(tick * 1000).split(" ");
-    const day = new Date(date).toLocaleDateString("en-GB", { timeZone: "UTC", day: "numeric", month: "short" });
-    return gapS >= 28 * 86_400 ? date.slice(0, 7) : time === "00:00" ? day : time;
+    return gapS >= 28 * 86_400 ? date.slice(0, 7) : time === "00:00" ? dayName(date) : time;
   });
 }
 

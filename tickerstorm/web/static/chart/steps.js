@@ -8,40 +8,40 @@ import { resolve } from "../parts/period.js";
 
 const INTERVALS = { minute: MINUTE, hour: HOUR, day: DAY };
 const STEPS = [1, 5, 15, 30, 60, 120, 360, 720].map((minutes) => minutes * MINUTE);
-const MOST_STEPS = 190;
-const MOST_DAYS = 760;
+const MAX_STEPS = 190;
+const MAX_DAYS = 760;
 /** Bars older than this many half-lives no longer weigh on a score. */
 const HALF_LIVES = 8;
 /** A close stands over a weekend and a holiday, but not past the end of the prices. */
 const CLOSE_STANDS = 5 * DAY;
 
-/** The score after each of the bars `[start, score, weight]`: their mean by weight and recency, as it is published. */
-export function runningScores(bars) {
+/** The score after each of the bars `[start, score, weight]`: their mean by weight and recency, drawn towards 0 by the prior. */
+export function runningScores(bars, prior = market.setup.prior_weight) {
   let [weights, sum, last] = [0, 0, bars[0]?.[0]];
   return bars.map(([start, score, weight]) => {
     const fade = 0.5 ** ((start - last) / 1000 / market.setup.half_life_s);
     [weights, sum, last] = [weights * fade + weight, sum * fade + weight * score, start];
-    return weights ? sum / weights : null;
+    return weights ? sum / (weights + prior) : null;
   });
 }
 
 /**
- * How a period is cut up: `{since, until, step, interval, coarse, gone}`. `coarse` says that finer bars are no longer
- * kept, and `gone` that none are. The whole history starts with the first bar of any of the companies.
+ * How a period is cut up: `{since, until, step, interval, lastStep, coarse, gone}`. The steps after `lastStep` are yet to come.
+ * `coarse` says that finer bars are no longer kept, and `gone` that none are. The whole history starts with the first bar.
  */
 export async function planSteps(ends, companies) {
   let { since, until } = resolve(ends);
-  if (!ends.until) until += 1; // The newest post may be on the very edge of a step.
   const kept = await keptSince();
   if (ends.since === "all") {
     const days = await Promise.all(companies.map((company) => get(companyRoute(company, "history"), { interval: "day" })));
     since = Math.min(until - DAY, ...days.filter((bars) => bars.length).map(([first]) => Date.parse(first.start)));
   }
   const finest = Object.keys(INTERVALS).find((interval) => since >= kept[interval]) ?? "day";
-  const fitting = STEPS.find((step) => (until - since) / step <= MOST_STEPS) ?? DAY * Math.ceil((until - since) / DAY / MOST_DAYS);
+  const fitting = STEPS.find((step) => (until - since) / step <= MAX_STEPS) ?? DAY * Math.ceil((until - since) / DAY / MAX_DAYS);
   const step = Math.max(fitting, INTERVALS[finest]);
   const interval = Object.keys(INTERVALS).findLast((name) => INTERVALS[name] <= step);
-  return { since, until, step, interval, coarse: step > fitting, gone: until < kept.day };
+  const lastStep = Math.floor(now() / step) - Math.floor(since / step) + 2;
+  return { since, until, step, interval, lastStep, coarse: step > fitting, gone: until < kept.day };
 }
 
 /** The start of each step, with one more at either end, so that a line runs from edge to edge even through one step. */
@@ -61,25 +61,46 @@ function standing(points, starts, step, holds) {
   });
 }
 
+/** The bars that hold just the posts from one time up to another. */
+async function loadBars(company, { since, until, interval }, source) {
+  const found = await get(companyRoute(company, "history"), { ...barsQuery({ since, until, interval }), source });
+  return found.map((bar) => ({ ...bar, start: Date.parse(bar.start) }));
+}
+
+export const barsQuery = ({ since, until, interval }) => ({ interval, since: iso(since), until: iso(until - 1), exact: true });
+
+/** Gives the sum, in each step, of something about its bars. */
+function columnsOf(bars, plan) {
+  const starts = stepStarts(plan);
+  return (valueOf) => {
+    const column = starts.map(() => 0);
+    for (const bar of bars) column[Math.floor((bar.start - starts[0]) / plan.step)] += valueOf(bar);
+    return column;
+  };
+}
+
+/** Columns of each step's `mentions`, and of the `weights` and weighted `sums` of its `score` and its `consumer` score. */
+export async function loadSums(company, plan) {
+  const column = columnsOf(await loadBars(company, plan), plan);
+  const weighed = (score, weight) => ({ weights: column((bar) => bar[weight]), sums: column((bar) => bar[weight] * bar[score]) });
+  return { mentions: column((bar) => bar.mentions), score: weighed("score", "weight"), consumer: weighed("consumer_score", "consumer_mentions") };
+}
+
 /** A column for `score` and `consumer` as they stood at each step's end, for its mentions, and for those of each label that count. */
 export async function loadScores(company, plan, source = "") {
   const starts = stepStarts(plan);
-  const since = Math.max(0, starts[0] - HALF_LIVES * 1000 * market.setup.half_life_s);
-  const found = await get(companyRoute(company, "history"), { interval: plan.interval, since: iso(since), until: iso(starts.at(-1) - 1), source });
-  const bars = found.map((bar) => ({ ...bar, start: Date.parse(bar.start) }));
-  const line = (score, weight, standsFor) => {
-    const some = bars.filter((bar) => bar[weight] > 0).map((bar) => [bar.start, bar[score], bar[weight]]);
-    const holds = (start, last) => start - plan.step <= now() && start - last <= standsFor;
-    return standing(runningScores(some).map((value, i) => [some[i][0], value]), starts, plan.step, holds);
+  const staleAfter = Math.max(1000 * market.setup.stale_after_s, plan.step);
+  const before = { ...plan, since: Math.max(0, starts[0] - Math.max(staleAfter, HALF_LIVES * 1000 * market.setup.half_life_s)), until: plan.since };
+  const [earlier, bars] = await Promise.all([plan.since ? loadBars(company, before, source) : [], loadBars(company, plan, source)]);
+  // A line ends where its company goes stale: drawn on through weeks with no post, it would claim to know.
+  const holds = (start, last) => start - plan.step <= now() && start - last <= staleAfter;
+  const line = (score, weight, prior) => {
+    const some = [...earlier, ...bars].filter((bar) => bar[weight] > 0).map((bar) => [bar.start, bar[score], bar[weight]]);
+    return standing(runningScores(some, prior).map((value, i) => [some[i][0], value]), starts, plan.step, holds);
   };
-  const [mentions, positive, neutral, negative] = ["mentions", "positive", "neutral", "negative"].map((label) => {
-    const column = starts.map(() => 0);
-    for (const bar of bars) if (bar.start >= starts[1]) column[Math.floor((bar.start - starts[0]) / plan.step)] += bar[label];
-    return column;
-  });
-  // Customers' posts can be weeks apart, and a line between them would make a trend of one complaint.
-  const consumer = line("consumer_score", "consumer_mentions", Math.max(DAY, plan.step));
-  return { score: line("score", "weight", Infinity), consumer, positive, neutral, negative, mentions };
+  const column = columnsOf(bars, plan);
+  const counts = ["mentions", "positive", "neutral", "negative"].map((label) => [label, column((bar) => bar[label])]);
+  return { score: line("score", "weight"), consumer: line("consumer_score", "consumer_mentions", 0), ...Object.fromEntries(counts) };
 }
 
 /** `{ticker, price}`, with the last close at each step's end, or null if the period has no price. */

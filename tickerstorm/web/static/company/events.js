@@ -1,5 +1,6 @@
-// What happened to a company, the most talked of first. Each event opens its posts.
+// What happened to a company, the weightiest first. Each event opens its posts.
 
+import { weightOf } from "../chart/marks.js";
 import { companyRoute, get } from "../lib/api.js";
 import { when } from "../lib/clock.js";
 import { h } from "../lib/dom.js";
@@ -17,18 +18,18 @@ const PAGE = 6;
 
 function eventItem(event) {
   const line = [h("b.event-mark", spaced(event.event)), h("span.muted", counted(event.mentions, "post")), when(event.first_seen, now())];
-  return h("li", button(line, () => openEvent(event), { class: "bare line entry", title: "Show its posts" }));
+  return button(line, () => openEvent(event), { class: "bare line entry", title: "Show its posts" });
 }
 
 export function eventsPanel(company) {
   async function biggest(period) {
     const events = await get(companyRoute(company, "events"), queryOf(period));
-    return pageOf(events.sort((a, b) => b.mentions - a.mentions), PAGE);
+    return pageOf(events.sort((a, b) => weightOf(b) - weightOf(a)), PAGE);
   }
   const list = pagedList({
     name: "events",
     load: (period) => withRetention(biggest(period), "events", resolve(period)),
-    draw: (events) => h("ol", events.map(eventItem)),
+    draw: eventItem,
     none: () => "No event in this period.",
   });
   return { element: panel("Events", list.element), refresh: list.refresh };

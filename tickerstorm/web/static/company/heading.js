@@ -12,7 +12,8 @@ import { chosenPeriod } from "../parts/period.js";
 const entry = (label, value, title) => h("div", { title }, h("dt", label), h("dd", value));
 
 function figureEntries(record) {
-  const given = boardFigures().filter((figure) => figure.name in record);
+  // An alert's `evidence` is another figure: what its rule's window held.
+  const given = boardFigures().filter(({ name }) => name in record && !(record.rule && name === "evidence"));
   const window = `The last ${market.setup.window_h} hours' negative, neutral and positive posts`;
   return [given.map((figure) => entry(figure.title, figureOf(figure, record), figure.meaning)), "positive" in record && entry("Mix", mix(record), window)];
 }

@@ -1,13 +1,12 @@
 // The panel with a company's chart, its period and its download.
 
-import { windowOf } from "../alerts/item.js";
+import { isOfOneItem, windowOf } from "../alerts/item.js";
 import { showMarks } from "../chart/marks.js";
 import { createPlot, stepNote } from "../chart/plot.js";
 import { scoreChart } from "../chart/score.js";
-import { loadPrices, loadScores, planSteps } from "../chart/steps.js";
+import { barsQuery, loadPrices, loadScores, planSteps } from "../chart/steps.js";
 import { addressOf, change, param } from "../lib/address.js";
 import { companyRoute, get, request } from "../lib/api.js";
-import { iso } from "../lib/clock.js";
 import { h, redraw } from "../lib/dom.js";
 import { sourceName } from "../lib/names.js";
 import { counted } from "../lib/numbers.js";
@@ -39,11 +38,10 @@ async function loadHistory(company, { period, source }) {
 
 /** Saves the bars of the period in the address, whatever the chart has got round to drawing. */
 async function download(company) {
-  const { since, until, interval } = await planSteps(chosenPeriod(), [company]);
-  const query = { interval, since: iso(since), until: iso(until), source: param("source"), format: "csv" };
+  const query = { ...barsQuery(await planSteps(chosenPeriod(), [company])), source: param("source"), format: "csv" };
   const response = await request(addressOf(`/api/${companyRoute(company, "history")}`, query));
   const href = URL.createObjectURL(await response.blob());
-  h("a", { href, download: `${company}-${interval}-${query.since.slice(0, 10)}-${query.until.slice(0, 10)}.csv` }).click();
+  h("a", { href, download: `${company}-${query.interval}-${query.since.slice(0, 10)}-${query.until.slice(0, 10)}.csv` }).click();
   URL.revokeObjectURL(href);
 }
 
@@ -63,15 +61,15 @@ export function historyPanel(company, onChange) {
     const [consumer, price] = [shown("consumer", hasConsumer && scores.consumer), shown("price", priced?.price)];
     const facts = [counted(mentions, "mention"), counted(alerts.length, "alert"), counted(events.length, "event")];
     plot.show(scoreChart({ plan, scores, consumer, price, label: `Score${price ? ", price" : ""} and volume: ${facts.join(", ")}` }));
-    showMarks(plot, { alerts, events, shaded: alert && windowOf(alert), onEvent: openEvent });
+    showMarks(plot, { alerts, events, shaded: alert && !isOfOneItem(alert) && windowOf(alert), onEvent: openEvent });
     plot.say(mentions ? "" : plan.gone ? "The store no longer keeps this period." : "No posts in this period.");
     const unpriced = market.setup.has_prices && priced === null;
-    redraw(key, [hasConsumer, priced?.ticker, unpriced, hidden(), param("source"), stepNote(plan)], () => [
+    redraw(key, [mentions, hasConsumer, priced?.ticker, unpriced, hidden(), param("source"), stepNote(plan)], () => [
       param("source") && chip(`Source: ${sourceName(param("source"))}`, () => change({ source: "" })),
       h("span.score-mark", "Score"),
       hasConsumer && lineSwitch("consumer", "Consumer score"),
       priced ? lineSwitch("price", `${priced.ticker} close`) : unpriced && h("span", "No price for this period"),
-      h("span.volume-mark", "Mentions"),
+      h("span.volume-mark", counted(mentions, "mention")),
       h("span.alert-mark", "Alert"),
       h("span.event-mark", "Event"),
       h("span.muted", stepNote(plan)),

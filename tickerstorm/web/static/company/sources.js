@@ -6,26 +6,27 @@ import { h } from "../lib/dom.js";
 import { sourceName } from "../lib/names.js";
 import { count, signed } from "../lib/numbers.js";
 import { pageOf } from "../lib/pages.js";
-import { button, panel } from "../lib/widgets.js";
+import { button, panel, table } from "../lib/widgets.js";
 import { withRetention } from "../market/retention.js";
 import { pagedList } from "../parts/list.js";
 import { queryOf, resolve } from "../parts/period.js";
 
 function sourceRow({ source, mentions, score }) {
   const chosen = source === param("source");
-  const choose = () => change({ source: chosen ? "" : source });
+  const choose = () => change({ source: chosen ? "" : source, with: "", among: "" });
   const name = source ? button(sourceName(source), choose, { class: "bare", "aria-pressed": String(chosen) }) : "Not recorded";
-  return h("tr", h("th", { scope: "row" }, name), h("td", count(mentions)), h("td", signed(score)));
+  return [h("th", { scope: "row" }, name), h("td", count(mentions)), h("td", signed(score))];
 }
 
 export function sourcesPanel(company) {
-  const headings = () => h("thead", h("tr", ["Source", "Mentions", "Mean score"].map((label) => h("th", { scope: "col" }, label))));
-  const all = async (period) => pageOf(await get(companyRoute(company, "sources"), queryOf(period)), Infinity);
+  const all = async (period) => pageOf(await get(companyRoute(company, "sources"), { ...queryOf(period), exact: true }), Infinity);
   const list = pagedList({
     name: "sources",
     identity: (one) => one.source,
     load: (period) => withRetention(all(period), "day", resolve(period), "figures"),
-    draw: (sources) => h("table.terms", headings(), h("tbody", sources.map(sourceRow))),
+    frame: table("Source", "Mentions", "Mean score"),
+    row: "tr",
+    draw: sourceRow,
     none: () => "No posts in this period.",
   });
   return {

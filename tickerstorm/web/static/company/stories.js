@@ -14,11 +14,11 @@ import { openPosts } from "./posts.js";
 const PAGE = 4;
 
 export function storiesPanel(company) {
-  const item = (story) => h("li", storyBlock(story, (id) => openPosts({ story: id }), story.id === param("story")));
   const list = pagedList({
     name: "stories",
     load: (period) => withRetention(pageByOffset(companyRoute(company, "stories"), queryOf(period), PAGE), "posts", resolve(period), "stories"),
-    draw: (stories) => h("ol.stories", stories.map(item)),
+    frame: h("ol.stories"),
+    draw: (story) => storyBlock(story, (id) => openPosts({ story: id }), story.id === param("story")),
     none: () => "No story in this period.",
   });
   return { element: panel("Stories", list.element), refresh: (period, version) => list.refresh(period, version, param("story")) };

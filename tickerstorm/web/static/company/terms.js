@@ -5,39 +5,40 @@ import { companyRoute, get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, signed } from "../lib/numbers.js";
 import { pageOf } from "../lib/pages.js";
-import { button, choice, panel, searchBox } from "../lib/widgets.js";
+import { button, choice, panel, searchBox, table } from "../lib/widgets.js";
 import { withRetention } from "../market/retention.js";
 import { pagedList } from "../parts/list.js";
 import { chosenPeriod, queryOf, resolve } from "../parts/period.js";
-import { openPosts } from "./posts.js";
+import { MAX_TERMS, openPosts } from "./posts.js";
 
 const PAGE = 8;
-const MOST = 100;
 /** A word of one post is no theme. */
-const LEAST_POSTS = 2;
+const MIN_POSTS = 2;
 
-function termTable(terms, filter) {
-  const most = Math.max(...terms.map((one) => one.count));
-  const row = ({ term, count: posts, sentiment, estimated, sample, company }) => {
-    const sought = company ? `$${company}` : term;
-    const opener = button(h("bdi", sought), () => openPosts({ term: sought, ...filter }), { class: "bare", "aria-pressed": String(sought === param("term")) });
-    const page = company && h("a", { href: companyAddress(company, chosenPeriod()), "aria-label": `Open ${company}` }, "page");
-    const name = h("th", { scope: "row" }, h("i", { style: { width: `${(100 * posts) / most}%` } }), opener, page);
-    return h("tr", { title: sample }, name, h("td", estimated && "≈", count(posts)), h("td", signed(sentiment)));
-  };
-  return h("table.terms", h("thead", h("tr", ["Term", "Posts", "Sentiment"].map((label) => h("th", { scope: "col" }, label)))), h("tbody", terms.map(row)));
+function termRow({ term, count: posts, share, sentiment, estimated, sample, company }, { word, negative }) {
+  const opened = { term: company ? `$${company}` : term, ...(word ? { with: word } : { among: negative ? "negative" : "topics" }) };
+  const isOpen = Object.entries(opened).every(([name, value]) => param(name) === value);
+  const opener = button(h("bdi", opened.term), () => openPosts(opened), { class: "bare", "aria-pressed": String(isOpen) });
+  const page = company && h("a", { href: companyAddress(company, chosenPeriod()), "aria-label": `Open ${company}` }, "page");
+  const name = h("th", { scope: "row", title: sample }, h("i", { style: { width: `${100 * share}%` } }), opener, page);
+  return [name, h("td", estimated && "≈", count(posts)), h("td", signed(sentiment))];
 }
+
+const openTerm = () => ["term", "with", "among"].map((name) => param(name));
 
 function termList(name, route, none) {
   async function recurring({ period, ...query }) {
-    const found = await get(route, { ...queryOf(period), ...query, limit: MOST });
-    return pageOf(found.filter((term) => term.count >= LEAST_POSTS), PAGE);
+    const found = (await get(route, { ...queryOf(period), ...query, limit: MAX_TERMS })).filter((term) => term.count >= MIN_POSTS);
+    const most = Math.max(...found.map((term) => term.count));
+    return pageOf(found.map((term) => ({ ...term, share: term.count / most })), PAGE);
   }
   return pagedList({
     name,
     identity: (one) => `${one.company} ${one.term}`,
     load: (question) => withRetention(recurring(question), "topics", resolve(question.period), name),
-    draw: (terms, { negative }) => termTable(terms, negative && { sign: "negative" }),
+    frame: table("Term", "Posts", "Sentiment"),
+    row: "tr",
+    draw: termRow,
     none: () => none,
   });
 }
@@ -48,7 +49,7 @@ export function topicsPanel(company) {
   function refresh(period, version) {
     const negative = param("topics") === "negative";
     tones.set(negative ? "negative" : "all");
-    list.refresh({ period, negative }, version, param("term"));
+    list.refresh({ period, negative }, version, openTerm());
   }
   return { element: panel("Topics", list.element, tones), refresh };
 }
@@ -59,7 +60,7 @@ export function relatedPanel(company) {
   const word = searchBox("Terms related to this word", keep, { placeholder: `${company}, or any word`, class: "word" });
   function refresh(period, version) {
     word.set(param("word"));
-    list.refresh({ period, word: param("word") || company }, version, param("term"));
+    list.refresh({ period, word: param("word") || company }, version, openTerm());
   }
   return { element: panel("Related terms", list.element, word), refresh };
 }

@@ -1,17 +1,18 @@
 // One company: its figures, its chart, and the stories, posts, topics, events and alerts behind them.
 
-import { alertItem, windowOf } from "../alerts/item.js";
+import { alertItem, isOfOneItem, windowOf } from "../alerts/item.js";
 import { change, param } from "../lib/address.js";
 import { companyRoute, get } from "../lib/api.js";
-import { DAY, iso } from "../lib/clock.js";
+import { DAY } from "../lib/clock.js";
 import { fill, h, redraw } from "../lib/dom.js";
 import { pageByOffset } from "../lib/pages.js";
+import { arriveAt } from "../lib/place.js";
 import { empty, panel } from "../lib/widgets.js";
 import { withRetention } from "../market/retention.js";
 import { doubtOf, market, now, outage, versionOf } from "../market/state.js";
 import { pagedList } from "../parts/list.js";
 import { loader } from "../parts/loader.js";
-import { PRESETS, chosenPeriod, queryOf, resolve, spanOf, writtenPeriod } from "../parts/period.js";
+import { PRESETS, chosenPeriod, periodThrough, queryOf, resolve, spanOf, writtenPeriod } from "../parts/period.js";
 import { eventsPanel } from "./events.js";
 import { companyHeading } from "./heading.js";
 import { historyPanel } from "./history.js";
@@ -22,6 +23,7 @@ import { storiesPanel } from "./stories.js";
 import { relatedPanel, topicsPanel } from "./terms.js";
 
 const ALERTS = 4;
+const ONE_COLUMN = matchMedia("(max-width: 1100px)");
 
 /** The shortest of the usual periods that is likely to hold something. */
 function fittingPeriod(update) {
@@ -37,7 +39,8 @@ function companyPage(named) {
   const alerts = pagedList({
     name: "alerts",
     load: (period) => withRetention(pageByOffset("alerts", { ...queryOf(period), company, stories: true }, ALERTS), "alerts", resolve(period)),
-    draw: (found) => h("ol.alerts", found.map((alert) => alertItem(alert, { brief: true, current: alert.id === param("alert") }))),
+    frame: h("ol.alerts"),
+    draw: (alert) => alertItem(alert, { brief: true, current: alert.id === param("alert") }),
     none: () => "No alert in this period.",
   });
   const element = h(
@@ -60,10 +63,11 @@ function companyPage(named) {
     history.refresh(`${version} ${market.alertsVersion}`, alert);
     alerts.refresh(chosenPeriod(), market.alertsVersion, param("alert"));
     if (opened.awaited()) return;
-    // With an alert open, the chart shows what came before and after, and the rest only what the rule could see.
-    const period = alert ? { since: iso(windowOf(alert).since), until: alert.at } : chosenPeriod();
+    // With an alert on a figure open, the chart shows what came before and after, and the rest only what the rule could see.
+    const narrowed = alert && !isOfOneItem(alert);
+    const period = narrowed ? periodThrough(windowOf(alert).since, alert.at) : chosenPeriod();
     for (const part of [stories, topics, events, sources, related, posts]) {
-      part.element.querySelector("h2").dataset.scope = alert ? `${market.setup.window_h} h up to the alert` : "";
+      part.element.querySelector("h2").dataset.scope = narrowed ? `${market.setup.window_h} h up to the alert` : "";
       part.refresh(period, version, sources.known());
     }
   }
@@ -77,7 +81,7 @@ export function companyView(entry) {
 
   function absence() {
     const { error } = identity;
-    if (error?.status === 404) return empty("No such company", error.message, " ", h("a", { href: "/" }, "Search the board"));
+    if (error?.status === 404) return empty("No such company", error.message, " ", h("a", { href: "/board" }, "Search the board"));
     return error || outage() ? empty("The company cannot be loaded", error?.message ?? outage()) : empty("Loading…");
   }
 
@@ -87,6 +91,8 @@ export function companyView(entry) {
       document.title = `${identity.value.company} ${identity.value.name} · tickerstorm`;
       page = companyPage(identity.value);
       fill(element, page.element);
+      // In one column, the posts of a story that was opened from the news are far down.
+      if (param("story") && !param("alert") && ONE_COLUMN.matches) arriveAt("#posts");
     }
     if (page) page.refresh();
     else redraw(element, absence().textContent, () => h(".panel", absence()));

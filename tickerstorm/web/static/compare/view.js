@@ -3,6 +3,7 @@
 import { createPlot, stepNote } from "../chart/plot.js";
 import { change, companyAddress, param } from "../lib/address.js";
 import { companyRoute, get } from "../lib/api.js";
+import { span } from "../lib/clock.js";
 import { h, redraw } from "../lib/dom.js";
 import { button, choice, empty, panel } from "../lib/widgets.js";
 import { market, versionOf } from "../market/state.js";
@@ -12,13 +13,14 @@ import { loader } from "../parts/loader.js";
 import { periodControl } from "../parts/period-control.js";
 import { chosenPeriod, queryOf } from "../parts/period.js";
 import { storyLine } from "../parts/story.js";
-import { MEASURES, lineColour, loadLines } from "./lines.js";
+import { MEASURES, loadLines, reachOf, swatch } from "./lines.js";
 
 /** As many as there are colours that can be told apart. */
-const MOST = 8;
+const MAX_COMPANIES = 8;
 
-const entries = () => [...new Set(param("companies").split(",").map((entry) => entry.trim()).filter(Boolean))].slice(0, MOST);
-const choose = (companies) => change({ companies: [...new Set(companies)].join(",") });
+const identity = (one) => one.company ?? one.entry;
+const entries = () => [...new Set(param("companies").split(",").map((entry) => entry.trim()).filter(Boolean))].slice(0, MAX_COMPANIES);
+const choose = (companies, options) => change({ companies: [...new Set(companies)].join(",") }, options);
 
 /** An entry of the address with its company and weightiest story, or with why it is no company. */
 async function describe(entry, period) {
@@ -32,11 +34,18 @@ async function describe(entry, period) {
   }
 }
 
-function companyEntry({ entry, company, name, story, refusal }, place) {
+/** Each company once, by whichever names the address has it. `place` gives its colour. */
+async function describeAll({ wanted, period }) {
+  const described = await Promise.all(wanted.map((entry) => describe(entry, period)));
+  const items = described.filter((one, i) => described.findIndex((other) => identity(other) === identity(one)) === i);
+  return { items: items.map((one) => ({ ...one, place: items.filter((other) => other.company).indexOf(one) })) };
+}
+
+function companyEntry({ entry, company, name, story, refusal, place }, figure) {
   const remove = button("×", () => choose(entries().filter((other) => other !== entry)), { class: "icon", "aria-label": `Remove ${name ?? entry}` });
-  if (refusal) return h("li", h("p.problem", refusal), remove);
-  const ticker = h("span.ticker.line-mark", { style: { "--tone": `var(--${lineColour(place)})` } }, company);
-  return h("li", h("a", { href: companyAddress(company, chosenPeriod()) }, h("span.line", ticker, h("span.name", name)), storyLine(story)), remove);
+  if (refusal) return [h("p.problem", refusal), remove];
+  const line = h("span.line", h("span.ticker.line-mark", swatch(place), company), h("span.name", name), h("b.figure", figure ?? "–"));
+  return [h("a", { href: companyAddress(company, chosenPeriod()) }, line, storyLine(story)), remove];
 }
 
 function suggestions() {
@@ -45,16 +54,17 @@ function suggestions() {
 }
 
 export function compareView() {
-  const [plot, control, key, start] = [createPlot(), periodControl(), h("p.key"), h("div")];
+  const [plot, control, key, start, caption] = [createPlot(), periodControl(), h("p.key"), h("div"), h("h3.caption")];
   const offered = Object.fromEntries(Object.entries(MEASURES).filter(([name]) => name !== "price" || market.setup.has_prices).map(([name, { title }]) => [name, title]));
   const measures = choice("What to compare", offered, (measure) => change({ measure }));
   const picker = companyPicker("Add a company", (company) => choose([...entries(), company]));
   const chosen = pagedList({
     name: "companies",
-    identity: (one) => one.entry,
-    load: async ({ wanted, period }) => ({ items: await Promise.all(wanted.map((entry) => describe(entry, period))) }),
-    draw: (items) => h("ol.compared", items.map((one) => companyEntry(one, items.filter((other) => other.company).indexOf(one)))),
-    none: () => `Up to ${MOST}, by ticker or name.`,
+    identity,
+    load: describeAll,
+    frame: h("ol.compared"),
+    draw: (one) => companyEntry(one, lines.value?.figures[one.company]),
+    none: () => `Up to ${MAX_COMPANIES}, by ticker or name.`,
   });
   const lines = loader((question) => question && loadLines(question), refresh);
   let drawn = null;
@@ -63,9 +73,10 @@ export function compareView() {
     plot.show((drawn = chart));
     const none = chart.plan.gone ? "The store no longer keeps this period." : "Nothing to draw in this period.";
     plot.say(chart.columns.length ? "" : none);
-    redraw(key, [chart.blank, stepNote(chart.plan)], () => [
+    const note = `${stepNote(chart.plan)}${chart.smoothed ? `, smoothed over ${span(reachOf(chart.plan) * chart.plan.step)} either side` : ""}`;
+    redraw(key, [chart.blank, note], () => [
       chart.blank.length > 0 && h("span", `Nothing to draw for ${chart.blank.join(", ")}`),
-      h("span.muted", stepNote(chart.plan)),
+      h("span.muted", note),
     ]);
   }
 
@@ -73,11 +84,14 @@ export function compareView() {
     if (!market.ready || !plot.element.isConnected) return;
     const [wanted, period, measure] = [entries(), chosenPeriod(), param("measure", offered) || "score"];
     const known = () => chosen.items().map((one) => one.company).filter(Boolean);
-    chosen.refresh({ wanted, period }, versionOf(...known()));
+    chosen.refresh({ wanted, period }, versionOf(...known()), lines.value?.figures);
+    if (chosen.items().length && chosen.items().length < wanted.length) return choose(chosen.items().map((one) => one.entry), { replace: true });
     lines.refresh(known().length ? { companies: known(), measure, period } : null, versionOf(...known()));
     measures.set(measure);
+    redraw(caption, measure, () => `${MEASURES[measure].figure} over the period`);
+    caption.hidden = !known().length;
     control.refresh(lines.value?.plan.since);
-    picker.hidden = wanted.length >= MOST;
+    picker.hidden = wanted.length >= MAX_COMPANIES;
     start.hidden = !(plot.element.hidden = key.hidden = !wanted.length);
     redraw(start, market.board.size > 2, suggestions);
     const unknown = chosen.items().length > 0 && !known().length;
@@ -86,6 +100,6 @@ export function compareView() {
   }
 
   const chart = h("section.panel.history", { "aria-label": "Comparison" }, h("header", control.element, measures), start, plot.element, key);
-  const element = h(".split.comparison", h("h1.unseen", "Compare"), chart, panel("Companies", chosen.element, picker));
+  const element = h(".split.comparison", h("h1.unseen", "Compare"), chart, panel("Companies", [caption, chosen.element], picker));
   return { title: "Compare", element, refresh, repaint: plot.repaint, close: plot.close };
 }

@@ -1,16 +1,13 @@
 // Talks to the service. The token goes in a header: a cookie would also reach every other port of the same host.
 
 import { addressOf } from "./address.js";
-import { saved } from "./saved.js";
-import { signIn } from "./sign-in.js";
+import { authorization, signIn, token } from "./sign-in.js";
 
 /** `fetch`, which asks for the token if it is wanted, and throws the service's own words if it refuses. */
 export async function request(path, options = {}) {
   for (;;) {
-    const token = saved.get("token", "");
-    // A header holds bytes, and the service compares them with its token in UTF-8.
-    const bearer = token && { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}` };
-    const response = await fetch(path, { ...options, headers: { ...options.headers, ...bearer } }).catch(() => {
+    const sent = token();
+    const response = await fetch(path, { ...options, headers: { ...options.headers, ...authorization(sent) } }).catch(() => {
       throw new Error("The service cannot be reached.");
     });
     if (response.ok) return response;
@@ -18,11 +15,18 @@ export async function request(path, options = {}) {
       const refusal = await response.json().catch(() => ({}));
       throw Object.assign(new Error(refusal.detail ?? `The service answered ${response.status}.`), { status: response.status });
     }
-    if (token === saved.get("token", "")) await signIn(Boolean(token));
+    if (sent === token()) await signIn(Boolean(sent));
   }
 }
 
 export const get = async (route, query) => (await request(addressOf(`/api/${route}`, query))).json();
+
+/** Sends a file as it is, and anything else as JSON. */
+export async function send(method, route, body) {
+  const [content, type] = body instanceof Blob ? [body, "application/octet-stream"] : [JSON.stringify(body), "application/json"];
+  const response = await request(`/api/${route}`, { method, body: content, headers: { "Content-Type": type } });
+  return response.status === 204 ? null : response.json();
+}
 
 export const companyRoute = (company, part) => `companies/${encodeURIComponent(company)}${part ? `/${part}` : ""}`;
 

@@ -45,8 +45,12 @@ export function span(ms) {
   return ms < 2 * DAY ? `${Math.floor(ms / HOUR)} h` : `${Math.floor(ms / DAY)} d`;
 }
 
-/** The time of day if it is on the same date as `now`, else with its date. */
-export function when(time, now) {
-  const full = minute(time);
-  return h("time", { datetime: time, title: stamp(time) }, full.startsWith(minute(now).slice(0, 10)) ? full.slice(11) : full);
+/** Such as 5 Mar, for an ISO date. */
+export const dayName = (date) => new Date(date).toLocaleDateString("en-GB", { timeZone: "UTC", day: "numeric", month: "short" });
+
+/** The time of day if it is on the same date as `now`, else with its date. With `brief`, a recent date has no year. */
+export function when(time, now, brief = false) {
+  const [date, clock] = minute(time).split(" ");
+  const day = minute(now).startsWith(date) ? "" : brief && now - Date.parse(time) < 180 * DAY ? dayName(date) : date;
+  return h("time", { datetime: time, title: stamp(time) }, `${day} ${clock}`.trim());
 }

@@ -1,5 +1,5 @@
 // Three ways to a page of a list. A page is `{items, more}`, where `more` gives the next page, or is null at the end.
-// It is `partial` if the period has more posts than the service would rank.
+// It is `partial` if the period has more posts than the service would rank, and may know the `total` of all pages.
 
 import { addressOf } from "./address.js";
 import { request } from "./api.js";
@@ -22,7 +22,8 @@ async function linked(address) {
   const next = response.headers.get("Link")?.match(/<(.*)>; rel="next"/)?.[1];
   const items = await response.json();
   if (next && !items.length) return linked(next); // A filter may pass nothing in a long stretch of posts.
-  return { items, more: next ? () => linked(next) : null, partial: isPartial(response) };
+  const total = response.headers.get("Tickerstorm-Total");
+  return { items, more: next ? () => linked(next) : null, partial: isPartial(response), total: total && Number(total) };
 }
 
 /** For a list that is here whole. */

@@ -8,6 +8,8 @@ export function panel(title, body, ...tools) {
 
 export const empty = (title, ...advice) => h(".empty", h("strong", title), advice.length > 0 && h("p", advice));
 
+export const table = (...headings) => h("table.terms", h("thead", h("tr", headings.map((text) => h("th", { scope: "col" }, text)))), h("tbody"));
+
 export const tag = (text, kind = "", title = null) => h(`span.tag.${kind}`, { title }, text);
 
 export const button = (text, onclick, attributes = {}) => h("button", { type: "button", onclick, ...attributes }, text);
@@ -50,4 +52,15 @@ export function problemLine() {
   const line = h("p.problem", { role: "alert", hidden: "" });
   line.say = (text) => line.textContent !== (text ?? "") && (fill(line, text).hidden = !text);
   return line;
+}
+
+const TOAST_MS = 8000;
+let toastTimer = null;
+
+/** A passing message at the foot of the window, for a control that has no room for one. */
+export function toast(...content) {
+  const line = fill(document.querySelector("#toast"), content);
+  line.hidden = false;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (line.hidden = true), TOAST_MS);
 }

@@ -45,12 +45,23 @@ function troubles({ status, lost }) {
   return unwell.map((source) => [`Source ${source.name}: ${spaced(source.state)}.`, source.detail]);
 }
 
+/** What is amiss while the figures still flow: a frozen feed or a gap in one, or a receiver that takes no messages. */
+function warnings({ status }) {
+  if (!status || outage()) return [];
+  const sources = status.sources.filter((source) => source.state === "running" && source.detail);
+  const receivers = status.receivers.filter(({ problem }) => problem);
+  return [...sources.map(({ name, detail }) => [`Source ${name}:`, detail]), ...receivers.map(({ receiver, problem }) => [`Alerts do not reach ${receiver}:`, problem])];
+}
+
+function showBanner(banner, lines) {
+  redraw(banner, lines, () => lines.map(([what, more]) => h("p", h("b", what), ` ${more}`)));
+  banner.hidden = !lines.length;
+}
+
 export function showHealth() {
   const shown = h("div", strip(market));
   redraw(document.querySelector("#health"), shown.textContent, () => [...shown.children]);
-  const lines = troubles(market);
-  const banner = document.querySelector("#trouble");
-  redraw(banner, lines, () => lines.map(([what, more]) => h("p", h("b", what), ` ${more}`)));
-  banner.hidden = !lines.length;
+  showBanner(document.querySelector("#trouble"), troubles(market));
+  showBanner(document.querySelector("#warnings"), warnings(market));
   document.body.classList.toggle("offline", Boolean(outage()));
 }

@@ -5,6 +5,13 @@ export const market = {
   board: new Map(),
   /** Rises whenever the store's alerts may have changed. */
   alertsVersion: 0,
+  /** How many updates have come, any of which may have brought a story. */
+  updates: 0,
+  /** As /api/choices gives them, and a text that changes with the watchlist, the rules and the mutes. */
+  choices: { watchlist: [], rules: [], mutes: [], brief_at: null, asked: true },
+  choicesVersion: "",
+  /** How many choices this page has made. Lists show their effect at once, whatever is being read. */
+  ownChanges: 0,
   setup: null,
   status: null,
   /** Whether a whole board has arrived. */
@@ -20,7 +27,7 @@ export const now = () => (market.status?.now ? Date.parse(market.status.now) : D
 export const outage = () => market.lost ?? market.status?.store_problem ?? null;
 
 export const DOUBTS = {
-  thin: "Too few recent posts or authors to rely on",
+  thin: "Too little recent evidence to rely on",
   stale: "No post for a long while",
 };
 

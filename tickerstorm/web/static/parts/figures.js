@@ -6,7 +6,7 @@ import { market } from "../market/state.js";
 
 export const figureNamed = (name) => market.setup.figures.find((figure) => figure.name === name);
 
-export const boardFigures = () => market.setup.board_figures.map(figureNamed);
+export const boardFigures = () => [...new Set([...market.setup.board_figures, "evidence"])].map(figureNamed);
 
 export function figureText(figure, value) {
   if (value == null) return "–";

@@ -6,11 +6,11 @@ const RELOAD_MS = 2500;
 
 /**
  * `refresh(question, version)` on the result loads at once for a new question, and now and then for a new version.
- * `value` is undefined until the present question has an answer. `error` is why the last try failed, or null.
+ * `reload` asks again at once. `value` is undefined until the present question has an answer. `error` is why the last try failed, or null.
  */
 export function loader(load, onChange, reloadMs = RELOAD_MS) {
   let [asked, version, busy, doneAt, calls] = [undefined, null, false, 0, 0];
-  const state = { value: undefined, error: null, refresh };
+  const state = { value: undefined, error: null, refresh, reload: () => run(JSON.parse(asked)) };
 
   async function run(question) {
     const call = ++calls;

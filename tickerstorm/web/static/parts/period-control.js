@@ -13,7 +13,8 @@ function written(text, isEnd) {
   return spanOf(text) >= 0 || Number.isNaN(moment) ? text : iso(moment);
 }
 
-export function periodControl() {
+/** `usual` is the start of the period while the address has none. */
+export function periodControl(usual) {
   let [shown, address, typedFault] = [null, null, null];
   const presets = choice("Period", PRESETS, (since) => choosePeriod(since));
   const problem = problemLine();
@@ -52,13 +53,14 @@ export function periodControl() {
     element: h(".period", { role: "group", "aria-label": "Period on show" }, presets, steps, form, problem),
     /** `earliest` is where the whole history starts, if that is known. */
     refresh(earliest) {
-      const [ends, asked] = [chosenPeriod(), writtenPeriod()];
+      const [ends, asked] = [chosenPeriod(usual), writtenPeriod()];
       if (address !== (address = JSON.stringify(asked))) stopTyping();
       shown = resolve(ends);
       if (ends.since === "all") shown.since = earliest ?? 0;
       const same = (key) => key === ends.since || spanOf(key) === spanOf(ends.since);
       presets.set(ends.until ? null : Object.keys(PRESETS).find(same));
       later.disabled = shown.until >= now();
+      steps.hidden = !shown.since;
       problem.say(typedFault ?? (asked.since ? faultOf(asked) : null));
       if (!apply.hidden) return;
       for (const [input, text] of [[from, shown.since ? minute(shown.since) : "all"], [to, minute(shown.until)]]) {

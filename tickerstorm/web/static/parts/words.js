@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { direction, signed, signedText } from "../lib/numbers.js";
 
 const FAINTEST = 0.02;
-const MOST_LISTED = 12;
+const MAX_LISTED = 12;
 const GRAPHEMES = new Intl.Segmenter();
 
 /**
@@ -41,6 +41,6 @@ export function tinted(text, words) {
 /** The weightiest words, each with its value. */
 export function wordValues(text, words) {
   const valued = stretches(text, words).filter(({ value }) => direction(value) !== "flat");
-  const listed = valued.sort((a, b) => Math.abs(b.value) - Math.abs(a.value)).slice(0, MOST_LISTED);
+  const listed = valued.sort((a, b) => Math.abs(b.value) - Math.abs(a.value)).slice(0, MAX_LISTED);
   return h(".tags", listed.map(({ start, end, value }) => h("span.tag", h("bdi", text.slice(start, end)), " ", signed(value))));
 }

@@ -6,13 +6,14 @@ import { KINDS, spaced } from "../lib/names.js";
 import { pill } from "../lib/numbers.js";
 import { tag } from "../lib/widgets.js";
 import { market } from "../market/state.js";
-import { sum } from "../parts/post.js";
+import { eventTag, impactMeter } from "../parts/marks.js";
+import { sum, uncountedTag } from "../parts/post.js";
 import { tinted, wordValues } from "../parts/words.js";
 
 function mentionItem(text, mention) {
   const ticker = h("a.ticker", { href: companyAddress(mention.company) }, mention.company);
-  const event = mention.event && tag(spaced(mention.event), "event");
-  const line = h(".line", pill(mention.score, "Its score"), ticker, h("span", `${mention.label}, found by ${mention.via}`), event);
+  const worth = [eventTag(mention.event) || tag("no event"), impactMeter(mention.impact), mention.counts ? tag("counts", "live") : uncountedTag()];
+  const line = h(".line", pill(mention.score, "Its score"), ticker, h("span", `${mention.label}, found by ${mention.via}`), worth);
   return h("li.post", line, tinted(text, mention.words), sum(mention), wordValues(text, mention.words));
 }
 

@@ -1,23 +1,23 @@
-// Tells which alerts are news. After a break the service may send old ones again, and a live run begins with a backlog.
+// Tells which alerts are fresh. After a break the service may send old ones again, and a live run begins with a backlog.
 
 import { MINUTE } from "../lib/clock.js";
 import { now } from "../market/state.js";
 
-const FRESH = 30 * MINUTE;
+const MAX_AGE = 30 * MINUTE;
 const GATHER_MS = 400;
 
-/** `onNews` gets the alerts that came together, as one list. */
-export function alertNews(onNews) {
+/** `onFresh` gets the alerts that came together, as one list. */
+export function freshAlerts(onFresh) {
   const known = new Set();
   let [newest, oldUpTo, gathered] = [-Infinity, -Infinity, []];
 
   function learn(alert) {
     const at = Date.parse(alert.at);
-    const isNews = !known.has(alert.id) && at > oldUpTo && (alert.mode !== "live" || now() - at < FRESH);
+    const isFresh = !known.has(alert.id) && at > oldUpTo && (alert.mode !== "live" || now() - Date.parse(alert.seen_at ?? alert.at) < MAX_AGE);
     known.add(alert.id);
     // Trouble with a source is dated by the clock, which says nothing of how far a replay has come.
     if (alert.company) newest = Math.max(newest, at);
-    return isNews;
+    return isFresh;
   }
 
   return {
@@ -26,7 +26,7 @@ export function alertNews(onNews) {
     take(alerts) {
       const waiting = gathered.length > 0;
       gathered.push(...alerts.filter(learn));
-      if (gathered.length && !waiting) setTimeout(() => onNews(gathered.splice(0)), GATHER_MS);
+      if (gathered.length && !waiting) setTimeout(() => onFresh(gathered.splice(0)), GATHER_MS);
     },
   };
 }
