@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import pytest
 
+from tickerstorm.backtest.market import tickers_as_written
 from tickerstorm.backtest.run import run_backtest
 from tickerstorm.companies.calendars import closes_ms
 from tickerstorm.settings import AlertRule, Settings
@@ -98,7 +99,7 @@ def test_later_posts_cannot_change_an_earlier_days_signal_or_alerts(backtest):
     assert len(followed.days) == len(alone.days) + 1
     assert alone.days == followed.days[:-1]
     assert alone.days[-1].buzz > 1
-    assert [dated.alert.evidence for dated in alone.result.strongest_alerts] == [5]
+    assert [round(dated.alert.evidence) for dated in alone.result.strongest_alerts] == [5]
     assert alone.result.strongest_alerts[0] in followed.result.strongest_alerts
 
 
@@ -170,3 +171,57 @@ def test_a_store_that_holds_another_runs_scores_is_refused(cli, files, newsy_mar
     arguments = ["backtest", posts, "--prices", prices, "--model", "words", "--jobs", 1, "--json"]
     assert cli(*arguments, "--store", store_url).stdout == cli(*arguments).stdout
     assert "already holds scores" in cli(*arguments, "--store", store_url).stderr
+
+
+def headline(text, at):
+    return {"text": text, "created_at": at, "author": "Paper One", "network": "news", "lang": "en"}
+
+
+@pytest.fixture
+def news_market():
+    """On the 31st day Boeing, Nike and Ford move much, and so does Tesla, as it always does. The index gains 2%."""
+    closes = {ticker: dict.fromkeys(SESSIONS[:33], 100) for ticker in ("BA", "NKE", "F", "PFE", "SPY")}
+    for ticker, close in {"BA": 90, "NKE": 92, "F": 110, "PFE": 106, "SPY": 102}.items():
+        closes[ticker] |= dict.fromkeys(SESSIONS[30:33], close)
+    closes["TSLA"] = {day: 100 + 8 * (place % 2) for place, day in enumerate(SESSIONS[:33])}
+    day = SESSIONS[30]
+    return [
+        headline("Boeing cuts its full-year forecast in a profit warning", f"{day}T14:29Z"),
+        headline("Nike cuts its outlook as sales plunge", f"{day}T14:31Z"),
+        headline("Pfizer raises its full-year guidance after strong sales", f"{day}T15:00Z"),
+        headline("Ford shows a great new pickup truck", f"{day}T15:00Z"),
+        headline("Tesla shows a great new car", f"{day}T15:00Z"),
+        headline("Tesla shows a terrible old van", f"{SESSIONS[5]}T15:00Z"),
+    ], closes
+
+
+def test_news_is_measured_by_the_big_moves_that_it_alerts(cli, files, news_market):
+    posts, prices = files(*news_market)
+    rule = json.dumps([{"name": "outlook", "events": ["guidance"]}])
+    arguments = ["backtest", posts, "--prices", prices, "--model", "words", "--jobs", 1, "--set", f"alerts={rule}"]
+    result = json.loads(cli(*arguments, "--json").stdout)
+    assert (result["index"], result["company_days"], result["unknown_tickers"]) == ("SPY", 6, [])
+    assert result["big_moves"] == {
+        "company_days": 5,
+        "alerted": {"count": 2, "of": 3, "share": 0.6667, "chance": 0.6},
+        "before_open": {"count": 1, "of": 3, "share": 0.3333, "chance": 0.2},
+        "moved": {"count": 2, "of": 3, "share": 0.6667, "chance": 0.6},
+        "nothing": {"count": 1, "of": 3, "share": 0.3333, "chance": 0.4},
+        "right_sign": {"count": 3, "of": 3, "share": 1, "chance": 0.5556},
+    }
+    assert [group["direction"] for group in result["alert_returns"]] == ["negative", "positive"]
+    assert re.search("before the open +1 of 3 +33.3% +20.0%", cli(*arguments).stdout)
+
+
+def test_a_period_gives_the_same_days_as_the_whole_run(files, newsy_market):
+    posts, prices = files(*newsy_market)
+    whole = run_backtest([posts], [prices], Settings(model="words"))
+    part = run_backtest([posts], [prices], Settings(model="words"), since=str(SESSIONS[35]), until=str(SESSIONS[37]))
+    assert part.days == [row for row in whole.days if row.day in SESSIONS[35:38]]
+    assert part.result.inputs["outside-period"] > 0
+
+
+def test_the_table_of_days_and_an_export_name_each_ticker_as_the_prices_do(backtest, newsy_market, tmp_path):
+    spelt = {"AAPL": "AAPL", "META": "FB", "ABI.BR": "BUD", "BRK.B": "BRK-A"}
+    assert {row.company: row.ticker for row in backtest(*newsy_market).days} == spelt
+    assert tickers_as_written([tmp_path / "prices.csv"], Settings()) == spelt

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from tickerstorm.backtest.market import Market
 from tickerstorm.backtest.statistics import Interval, mean_interval
+from tickerstorm.backtest.table import Session
 from tickerstorm.records import Alert
 from tickerstorm.times import to_ms
 
@@ -32,6 +33,7 @@ class AlertReturns(Struct, frozen=True):
 
     rule: str
     direction: str
+    """`above` or `below` the threshold, or the sign of the one item that fired the rule."""
     alerts: int
     returns: list[MeanReturn]
 
@@ -45,6 +47,7 @@ class DatedAlert(Struct, frozen=True):
 
 
 class Placed(NamedTuple):
+    session: Session
     dated: DatedAlert
     returns: dict[int, float]
 
@@ -63,16 +66,14 @@ def place(alerts: Iterable[Alert], market: Market) -> Iterator[Placed]:
         }
         if 0 in around:
             volume = listing.volumes[session]
-            yield Placed(
-                DatedAlert(listing.days[session], round(around[0], 4), volume and round(volume, 2), alert), around
-            )
+            dated = DatedAlert(listing.days[session], round(around[0], 4), volume and round(volume, 2), alert)
+            yield Placed(Session(str(alert.company), session), dated, around)
 
 
 def returns_around(placed: Iterable[Placed]) -> list[AlertReturns]:
     groups: dict[tuple[str, str], list[Placed]] = defaultdict(list)
     for found in placed:
-        alert = found.dated.alert
-        groups[alert.rule, "above" if (alert.value or 0) > (alert.threshold or 0) else "below"].append(found)
+        groups[found.dated.alert.rule, _direction(found.dated.alert)].append(found)
     return [AlertReturns(*key, len(group), list(_means(group))) for key, group in sorted(groups.items())]
 
 
@@ -85,6 +86,12 @@ def strongest(placed: Iterable[Placed], closing_buzz: Mapping[tuple[str, date], 
     for dated in sorted((found.dated for found in placed), key=lambda dated: (dated.alert.at, dated.alert.id)):
         first.setdefault((dated.alert.company or "", dated.day), dated)
     return [first[day] for day in sorted(first, key=lambda day: -closing_buzz.get(day, 0.0))[:STRONGEST]]
+
+
+def _direction(alert: Alert) -> str:
+    if alert.figure in (None, "impact"):
+        return alert.sign or "neutral"
+    return "above" if (alert.value or 0) > (alert.threshold or 0) else "below"
 
 
 def _means(group: Sequence[Placed]) -> Iterator[MeanReturn]:

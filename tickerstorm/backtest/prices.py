@@ -49,13 +49,17 @@ class Quote(NamedTuple):
     volume: int | None
 
 
-Prices = dict[str, dict[date, Quote]]
-"""Each ticker's quotes."""
+class Prices(dict[str, dict[date, Quote]]):
+    """The quotes of each ticker, in its normal spelling."""
+
+    def __init__(self) -> None:
+        self.spellings: dict[str, str] = {}
+        """Each ticker as its file has it."""
 
 
 def read_prices(paths: Iterable[str | os.PathLike[str]], date_order: DateOrder | None) -> Prices:
     """The quotes in files, archives and folders. A file that names no ticker is named after its ticker."""
-    prices: Prices = defaultdict(dict)
+    prices = Prices()
     for given in paths:
         empty, read = [], 0
         for path in _files_at(Path(given).expanduser()):
@@ -69,7 +73,7 @@ def read_prices(paths: Iterable[str | os.PathLike[str]], date_order: DateOrder |
             raise TickerstormError(f"{given} holds no prices.")
         if empty:
             log.warning("%d files hold no prices, such as %s.", len(empty), empty[0])
-    return dict(prices)
+    return prices
 
 
 def _price_files(paths: Sequence[str]) -> list[str]:
@@ -98,7 +102,6 @@ def _add(prices: Prices, rows: list[PriceCells], name: str, date_order: DateOrde
     mark = decimal_mark(row.close for row in rows)
     order = evident_date_order(row.date for row in rows) or date_order
     moment_of = cache(lambda text: parse_local_time(text, order))
-    ticker_of = cache(_ticker)
     own = None if any(row.ticker for row in rows) else _ticker_in_name(name)
     stamped: dict[str, list[tuple[int, datetime, Quote]]] = defaultdict(list)
     for row in rows:
@@ -108,12 +111,15 @@ def _add(prices: Prices, rows: list[PriceCells], name: str, date_order: DateOrde
                 raise ValueError(f"{quoted(row.close)} is not a price")
             if not row.ticker and own is None:
                 raise ValueError("the ticker is missing")
-            stamped[ticker_of(row.ticker or own or "")].append((row.line, moment_of(row.date), quote))
+            stamped[row.ticker or own or ""].append((row.line, moment_of(row.date), quote))
         except ValueError as error:
             raise TickerstormError(f"{name}, line {row.line}: {error}.") from None
-    for ticker, quotes in stamped.items():
+    for written, quotes in stamped.items():
+        ticker = _ticker(written)
+        prices.spellings.setdefault(ticker, written)
+        known = prices.setdefault(ticker, {})
         for (line, _, quote), day in zip(quotes, _days([moment for _, moment, _ in quotes], ticker), strict=True):
-            if prices[ticker].setdefault(day, quote).close != quote.close:
+            if known.setdefault(day, quote).close != quote.close:
                 raise TickerstormError(
                     f"{name}, line {line}: {ticker} already has another price on {day}; keep one for each day."
                 )
@@ -131,7 +137,7 @@ def _ticker(given: str) -> str:
 
 def _days(moments: list[datetime], ticker: str) -> list[date]:
     """The trading day that each stamp means. A day's midnight, written in a zone further west, is on the day before."""
-    if all(moment.time() == time() for moment in moments):
+    if not any(moment.hour or moment.minute or moment.second for moment in moments):
         return [moment.date() for moment in moments]
     zone = time_zone(tickers.exchange_of(ticker))
     if all(moment.astimezone(zone).time() == time() for moment in moments):

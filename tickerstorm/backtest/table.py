@@ -23,6 +23,18 @@ class CompanyDay(NamedTuple):
     next_return: float | None
     volume: float | None
     next_volume: float | None
+    big_move: bool | None
+    """None while too few earlier moves are known."""
+    ticker: str
+    """As the file of prices spells it."""
+
+
+class Session(NamedTuple):
+    """A company's trading day."""
+
+    company: str
+    place: int
+    """Among the days of its listing."""
 
 
 class Pair(NamedTuple):

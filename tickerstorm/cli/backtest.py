@@ -11,11 +11,12 @@ from rich.table import Table
 from rich.text import Text
 
 from tickerstorm.backtest import wording
+from tickerstorm.backtest.days import MIN_MENTIONS
 from tickerstorm.backtest.report import html_report
-from tickerstorm.backtest.result import MIN_MENTIONS, Result
+from tickerstorm.backtest.result import Result
 from tickerstorm.backtest.run import run_backtest
 from tickerstorm.backtest.table import CompanyDay
-from tickerstorm.cli.options import SCORING, json_flag, with_settings
+from tickerstorm.cli.options import SCORING, json_flag, period_options, with_settings
 from tickerstorm.cli.table_file import is_parquet, write_table, writing
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.cores import usable_cores
@@ -23,6 +24,7 @@ from tickerstorm.settings import Settings
 from tickerstorm.terminal import printable
 
 _DAY_COLUMNS = dict.fromkeys(CompanyDay._fields, "float64") | {"company": "string", "day": "date", "mentions": "int64"}
+_DAY_COLUMNS |= {"big_move": "bool", "ticker": "string"}
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -39,11 +41,11 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--min-mentions",
     type=click.IntRange(1),
-    default=MIN_MENTIONS,
     metavar="N",
-    help=f"The fewest mentions for a company's day to count (default: {MIN_MENTIONS}).",
+    help=f"The fewest mentions for a company's day to count (default: {MIN_MENTIONS}, or one item of an outlet).",
 )
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Cores to score on (default: all).")
+@period_options
 @json_flag
 @with_settings(*SCORING, "date_order", "columns", "store")
 def backtest(
@@ -52,11 +54,13 @@ def backtest(
     prices: tuple[str, ...],
     report: Path | None,
     days_file: Path | None,
-    min_mentions: int,
+    min_mentions: int | None,
+    since: str | None,
+    until: str | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
-    """Score recorded POSTS with the live code, and compare each company's days with its prices."""
+    """Score recorded POSTS or news with the live code, and compare each company's days with its prices."""
     for path in filter(None, (report, days_file)):
         if not path.parent.is_dir():
             raise TickerstormError(f"Cannot write {path}: there is no folder {path.parent}.")
@@ -65,7 +69,14 @@ def backtest(
     with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
         task = progress.add_task("Scoring", total=1)
         found = run_backtest(
-            posts, prices, settings, min_mentions, cores, lambda done: progress.update(task, completed=done)
+            posts,
+            prices,
+            settings,
+            min_mentions,
+            cores,
+            lambda done: progress.update(task, completed=done),
+            since,
+            until,
         )
     if as_json:
         click.echo(msgspec.json.encode(found.result))

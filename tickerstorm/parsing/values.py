@@ -31,6 +31,7 @@ _SPACING = re.compile(r"[\s'’_]")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _INDIAN_GROUPED = re.compile(r"[1-9]\d?(?:,\d\d)+,\d{3}")
 _DECIMAL = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d{1,2})?")
+_PLAIN_DECIMAL = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,20})?")
 _CURRENCY = re.compile(r"[$€£¥]|USD|EUR|GBP")
 _SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
 
@@ -116,6 +117,8 @@ def parse_count(value: object) -> int | None:
 
 def parse_number(text: str, mark: DecimalMark | None = None) -> float:
     """A number such as `-0.5`, `−0,5`, `$1,234.50` or `1 234,5`. `mark` settles `1,234`: see `decimal_mark`."""
+    if mark == "." and _PLAIN_DECIMAL.fullmatch(text):
+        return float(text)
     digits = _CURRENCY.sub("", _SPACING.sub("", text[: _MAX_CHARS + 1])).replace("−", "-").replace("–", "-")
     negative = digits.startswith("-") or (digits.startswith("(") and digits.endswith(")"))
     digits = digits[1:-1] if digits.startswith("(") and negative else digits[digits.startswith(("+", "-")) :]

@@ -16,6 +16,7 @@ from tickerstorm.sources.formats.jetstream import Change, Jetstream
 from tickerstorm.sources.intake import Intake, files_at
 from tickerstorm.sources.ordering import Sorter
 from tickerstorm.sources.recording import RecordingReader
+from tickerstorm.times import to_ms
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +35,22 @@ class FileSource:
     """Plays the posts of all its files in the order of their dates and ids.
 
     A position is the number of inputs given, and pipes have none. With `as_given`, posts come at once, in the files'
-    own order, and with those that are dated in the future.
+    own order, and with those that are dated in the future. Posts outside `period_ms` are dropped.
     """
 
     mode: Mode = "replay"
 
-    def __init__(self, paths: Iterable[str | os.PathLike[str]], settings: Settings, as_given: bool = False) -> None:
+    def __init__(
+        self,
+        paths: Iterable[str | os.PathLike[str]],
+        settings: Settings,
+        as_given: bool = False,
+        period_ms: tuple[int, int] | None = None,
+    ) -> None:
         self._files = [found for path in paths for found in files_at(path)]
         self._piped = any(found.size is None for found in self._files)
         self._settings = settings
-        self._as_given = as_given
+        self._as_given, self._period_ms = as_given, period_ms
         self._started = datetime.now(UTC)
         self._horizon = self._started + CLOCK_SLACK
         self._reader = RecordingReader(self._started, settings)
@@ -141,6 +148,8 @@ class FileSource:
 
     def _timely(self, item: Item) -> Item:
         at = item.created_at if isinstance(item, Post) else item.at if isinstance(item, Dropped) else None
+        if at and self._period_ms and not self._period_ms[0] <= to_ms(at) <= self._period_ms[1]:
+            return Dropped("outside-period")
         if at is None or at <= self._horizon or self._as_given:
             return item
         self._horizon = datetime.now(UTC) + CLOCK_SLACK
