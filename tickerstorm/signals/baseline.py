@@ -3,7 +3,7 @@
 The hours before the present one are summed up once an hour, so the figures after a post cost the same at any age.
 
 The error in `z` is `s × √(1/window posts + 1/baseline posts + 1/INDEPENDENT_POSTS)`, where `s` is the spread of the
-baseline's scores. The usual volume counts as at least one post, so that one post about a quiet company is no great rise.
+baseline's scores. The usual volume counts as at least 1, so that one post about a quiet company is no great rise.
 """
 
 from array import array
