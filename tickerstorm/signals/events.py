@@ -11,7 +11,7 @@ from hashlib import blake2b
 
 from msgspec import Struct
 
-from tickerstorm.records import NEWS_IMPACT, OUTLETS, Event, Label, Mode
+from tickerstorm.records import MIN_DECISIVE_IMPACT, MIN_NEWS_IMPACT, OUTLETS, Event, Label, Mode
 from tickerstorm.signals.rows import url_of
 from tickerstorm.signals.samples import MIN_WEIGHT
 from tickerstorm.state.cells import Cells, Series, series_of
@@ -155,7 +155,8 @@ def _begins_surge(hours: Hours, hour: int) -> bool:
 
 def _breaks(hours: Hours, hour: int) -> bool:
     """Whether an hour brings the news itself, after a day in which there were only previews and chatter."""
-    if (lead := hours[hour].lead) is None or lead.impact < NEWS_IMPACT:
+    lead = hours[hour].lead
+    if lead is None or lead.impact < (MIN_NEWS_IMPACT if lead.from_outlet else MIN_DECISIVE_IMPACT):
         return False
     before = [hours[earlier] for earlier in range(hour - SILENCE_H, hour) if earlier in hours]
     return all(told.lead and told.lead.impact * LEAP <= lead.impact for told in before)
