@@ -65,7 +65,8 @@ def _work(pipe: Connection, settings: Settings, batch_posts: int) -> None:
     steps = Steps(settings)
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_answer(steps, *pipe.recv(), batch_posts))
+            body, added = pipe.recv()
+            pipe.send(_answer(steps, body, added, batch_posts))
 
 
 def _answer(steps: Steps, body: bytes, added: Added, batch_posts: int) -> Answer:
