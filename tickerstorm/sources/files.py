@@ -8,20 +8,23 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.records import Batch, Mode, Post, SourceHealth
+from tickerstorm.records import OUTLETS, Batch, Mode, Post, SourceHealth
 from tickerstorm.settings import Settings
 from tickerstorm.sources.batching import BatchBuilder
-from tickerstorm.sources.formats.items import Dropped, Item, Malformed
+from tickerstorm.sources.formats.items import Alive, Dropped, Item, Malformed
 from tickerstorm.sources.formats.jetstream import Change, Jetstream
 from tickerstorm.sources.intake import Intake, files_at
 from tickerstorm.sources.ordering import Sorter
 from tickerstorm.sources.recording import RecordingReader
-from tickerstorm.times import to_ms
+from tickerstorm.times import HOUR_MS, to_ms
 
 log = logging.getLogger(__name__)
 
 CLOCK_SLACK = timedelta(minutes=10)
 """How far ahead of this machine's clock a post may be dated before it counts as `future`."""
+
+MAX_QUIET_H = 4 * 24
+"""A gap in saved news that is longer than a long weekend is taken for an outage."""
 
 _OUT_OF_ORDER = timedelta(hours=1)
 _PIPE_LINGER_S = 0.002
@@ -64,7 +67,8 @@ class FileSource:
         self._waiting: Item | None = None
         self._first_post: tuple[datetime, float] | None = None
         self._newest: datetime | None = None
-        self._count = self._resume_at = 0
+        self._count = self._resume_at = self._news_hour = 0
+        self._has_hours = False
         self._fault: TickerstormError | None = None
         self._finished = False
         self._watching_order = self._piped and not as_given
@@ -118,17 +122,29 @@ class FileSource:
                 return
             if self._watching_order and isinstance(item, Post):
                 self._watch_order(item, intake.streaming)
+            item = self._timely(item)
             if self._count >= self._resume_at:
-                item = self._timely(item)
                 if self._settings.speed and isinstance(item, Post) and not self._wait_for(item, builder, deadline):
                     self._waiting = item
                     return
                 builder.add(item)
+            if (quiet := self._quiet_hours(item)) and self._count >= self._resume_at:
+                builder.add(Alive(list(quiet)))
             self._count += 1
             if self._count <= self._resume_at or not isinstance(item, Post):
                 idle += 1
                 if idle % _IDLE_ITEMS == 0 and time.monotonic() >= deadline:
                     return
+
+    def _quiet_hours(self, item: Item) -> range | None:
+        """Saved news has no `hours` lines, and lists all that came out, so the hours between its items were heard."""
+        if isinstance(item, Alive):
+            self._has_hours = True
+        elif isinstance(item, Post) and item.network in OUTLETS and item.fresh is None and not self._has_hours:
+            last, hour = self._news_hour, to_ms(item.created_at) // HOUR_MS
+            self._news_hour = hour
+            return range(last + 1, hour) if hour - last <= MAX_QUIET_H else None
+        return None
 
     def _completed(self, change: Change) -> Item:
         """Comes after sorting, so that a repost finds its original wherever that was in the files."""

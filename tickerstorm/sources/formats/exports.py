@@ -1,8 +1,10 @@
 """Rows and objects as tools export them, brought to the fields of a plain post."""
 
+import ast
 import html
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 from html.entities import html5
@@ -11,19 +13,18 @@ from typing import Any, NamedTuple
 from tickerstorm.errors import TickerstormError
 from tickerstorm.parsing.tables import column_key, is_total, listed, places_of
 from tickerstorm.parsing.values import DateOrder, is_blank
-from tickerstorm.records import Post
+from tickerstorm.records import NEWS, Post
 from tickerstorm.sources.formats import plain
 from tickerstorm.sources.formats.items import NOT_A_POST, Item, Malformed, with_quote
 from tickerstorm.sources.formats.names import TEXT_COLUMNS, FieldNames
+from tickerstorm.sources.formats.networks import network_of_keys, social_network
+from tickerstorm.sources.formats.saved_news import as_feed_item
 
-# Any one of a tool's keys gives it away.
-_NETWORK_KEYS = {
-    "reddit": "subreddit subreddit_id selftext",
-    "stocktwits": "user.ideas user.watchlist_stocks_count",
-    "x": "tweet_id conversation_id raw_content retweeted_tweet in_reply_to_status_id public_metrics.retweet_count",
-}
 _TWARC_KEYS = "author.username referenced_tweets.retweeted.id public_metrics.retweet_count"
 _NESTED = {"user", "author", "record", "publicmetrics", "reshares", "quotedtweet", "retweetedtweet"}
+_NESTED |= {"content", "provider", "publisher", "source", "canonicalurl", "clickthroughurl", "finance"}
+# Labelled data has fields of these names too, and a label is not what a source reported.
+_RECORDED = {"companies", "event", "impact", "fresh"}
 
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|(\w{2,30}));")
 _CLOCK = re.compile(r"\d{1,2}[:h]\d\d(?::\d\d(?:\.\d+)?)?(?: ?[A-Za-z]{1,4}| ?[+-][\d:]{2,5}){0,2}")
@@ -77,7 +78,7 @@ class ExportReader:
             field: flat[key]
             for field, key in layout.titles.items()
             # A key that only happens to have one of the usual names is ignored, as any other is.
-            if key == field or type(flat[key]) not in (list, bool) or field == "companies"
+            if key == field or type(flat[key]) not in (list, bool) or field in ("companies", "tags")
         }
         return self._item(found, layout)
 
@@ -85,6 +86,10 @@ class ExportReader:
         """Raises `Malformed`, or `Ambiguous` for a date."""
         found: dict[str, Any] = {field: cell for field, cell in cells.items() if cell}
         text = found.get("text") or found.get("body") or found.get("title") or ""
+        # pandas writes yfinance's news with the whole item in one cell.
+        if text.startswith("{'id': "):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                return self.from_object({"content": ast.literal_eval(text)})
         # The row of sums below a table. Total is also a company, so the word in another cell is not enough.
         if is_total(text) or (not any(map(str.isalpha, text)) and any(map(is_total, found.values()))):
             return NOT_A_POST
@@ -111,21 +116,28 @@ class ExportReader:
 
     def _layout(self, titles: tuple[str, ...]) -> Layout:
         keys = {column_key(title[:100]) for title in titles}
-
-        def has(names: str) -> bool:
-            return not keys.isdisjoint(map(column_key, names.split()))
-
         places = places_of(titles, self.names.columns)
         if "network" not in places:
-            # Labelled data has fields of these names too, and a label is not what a source reported.
-            for field in {"companies", "event"} - self.names.given.keys():
+            for field in _RECORDED - self.names.given.keys():
                 places.pop(field, None)
-        network = next((name for name, names in _NETWORK_KEYS.items() if has(names)), None)
-        return Layout({field: titles[place] for field, place in places.items()}, network, has(_TWARC_KEYS))
+        network = network_of_keys(keys, "title" in places and "text" not in self.names.given)
+        if network != NEWS:
+            places.pop("tags", None)
+        of_twarc = not keys.isdisjoint(map(column_key, _TWARC_KEYS.split()))
+        return Layout({field: titles[place] for field, place in places.items()}, network, of_twarc)
 
     def _item(self, found: dict[str, Any], layout: Layout) -> Item:
         if found.get("body") in _REMOVED and not found.get("title"):
             return NOT_A_POST
+        given = found.get("network")
+        if is_blank(given):
+            found["network"] = _network(found, layout)
+        elif named := social_network(given):
+            found["network"] = named
+        is_news = found["network"] == NEWS and _string(found.get("title")) and (is_blank(given) or "text" not in found)
+        if is_news:
+            item = as_feed_item(found)
+            found |= item | ({"author": found.get("author")} if "author" in self.names.given else {})
         if (text := _text(found)) is not None:
             found["text"] = text
         if "time" in found:
@@ -134,8 +146,7 @@ class ExportReader:
         if layout.network == "reddit" and str(found.get("url")).startswith("/r/"):
             found["url"] = f"https://www.reddit.com{found['url']}"
         # A post that names its network comes from a recording, whose text is already as its author wrote it.
-        if is_blank(found.get("network")):
-            found["network"] = layout.network
+        if is_blank(given) and not is_news:
             found["given_text"] = found.get("text")
             if isinstance(text, str) and is_blank(found.get("quote_at")):
                 quoted = unescaped(_string(found.get("quoted")))
@@ -148,6 +159,13 @@ def unescaped(text: str) -> str:
     if "&" not in text:
         return text
     return _ENTITY.sub(lambda m: html.unescape(m[0]) if not m[1] or f"{m[1]};" in html5 else m[0], text)
+
+
+def _network(found: Mapping[str, Any], layout: Layout) -> str | None:
+    """A person's post is no news, whichever service listed it."""
+    if layout.network not in (None, NEWS):
+        return layout.network
+    return social_network(found.get("publisher")) or social_network(found.get("url")) or layout.network
 
 
 def _string(value: object) -> str:

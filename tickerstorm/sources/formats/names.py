@@ -9,10 +9,12 @@ from tickerstorm.records import Post
 # Case and punctuation don't count, so `user.username` is also `User Username`. The most fitting name comes first.
 _USUAL = {
     "text": "text full_text raw_content tweet tweet_text tweet_content post_text record.text texte tekst",
-    "id": "id id_str tweet_id post_id status_id message_id comment_id uri guid",
-    "created_at": """created_at created_utc timestamp datetime date_time record.created_at published_at posted_at
+    "id": "id id_str tweet_id post_id status_id message_id comment_id uri guid uuid",
+    "created_at": """created_at created_utc published_utc provider_publish_time content.pub_date
+        timestamp datetime date_time record.created_at published_at posted_at
         tweet_created_at tweet_created time_published timestamp_ms created_time created_date date_created creation_date
-        published_date publish_date pub_date post_date tweet_date date datum published created posted utc day""",
+        published_date publish_date pub_date post_date tweet_date date datum published created posted utc day
+        seendate""",
     "lang": "lang language tweet_language langue taal",
     "author": """author user.username user.screen_name author.username username screen_name author.handle
         author_name handle user auteur writer author_id user_id""",
@@ -21,13 +23,17 @@ _USUAL = {
     "retweets": """retweets retweet_count retweets_count public_metrics.retweet_count retweet_num reposts repost_count
         reposts_count reshares.reshared_count""",
     "original_id": "original_id referenced_tweets.retweeted.id retweeted_status_id retweeted_tweet.id",
-    "url": "permalink tweet_url url link",
+    "url": "permalink tweet_url url link article_url canonical_url.url content.canonical_url.url",
 }
 # What a field is put together from, where a file has it in pieces.
 _PIECES = {
-    "title": "title headline titre titel",
+    "title": "title headline content.title titre titel",
     "body": "body content message comment comment_body comment_text post sentence bericht",
-    "summary": "selftext summary description",
+    "summary": "selftext summary content.summary description content.description teaser snippet",
+    "publisher": """publisher publisher.name provider.display_name content.provider.display_name source.name source
+        site news_site domain platform""",
+    "tags": """tickers symbols related_tickers related ticker_sentiment stocks entities
+        content.finance.stock_tickers ticker symbol stock""",
     "time": "time heure tijd",
     "timezone": "timezone",
     "quoted": "quoted_tweet.raw_content quoted_tweet.content",

@@ -4,19 +4,22 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from tickerstorm.parsing.values import Ambiguous, DateOrder, is_blank, parse_count, parse_time, quoted
+from tickerstorm.parsing.values import Ambiguous, DateOrder, is_blank, parse_count, parse_number, parse_time, quoted
 from tickerstorm.records import Post
 from tickerstorm.sources.formats.items import Count, Deleted, Item, Malformed, checked, language_code, whole_characters
+from tickerstorm.sources.formats.networks import is_id_of_x
 
 _WEB_ADDRESS = re.compile(r"https?://\S{1,2000}", re.IGNORECASE)
 # A spreadsheet keeps six digits of a long id, so that many posts would share one and count as repeats.
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d", re.IGNORECASE)
+_TRUTHS = {"true": True, "false": False}
 
 _TidyId = Annotated[str, Meta(pattern=r"\A(?=\D*\d)[^\s+]+(?<!\.0)\Z")]
 
@@ -47,6 +50,8 @@ def decode_if_tidy(line: str) -> Post | None:
         return None
     if (tidy.author and is_blank(tidy.author)) or (tidy.network == "plain" and "&" in tidy.text):
         return None
+    if tidy.network == "plain" and is_id_of_x(tidy.id, tidy.created_at):
+        tidy.network = "x"
     return checked(Post(*msgspec.structs.astuple(tidy)))
 
 
@@ -65,11 +70,12 @@ def _post(fields: Mapping[str, Any], now: datetime, date_order: DateOrder | None
     created_at = _time(fields.get("created_at"), date_order)
     author = None if is_blank(fields.get("author")) else unicodedata.normalize("NFC", _name(fields, "author") or "")
     lang = fields.get("lang")
-    network = _label(fields.get("network"))
+    post_id = _id(fields, "id") or _hash(author, created_at, whole_characters(fields.get("given_text") or text))
+    network = _label(fields.get("network")) or "plain"
     url = fields.get("url")
     return checked(
         Post(
-            id=_id(fields, "id") or _hash(author, created_at, whole_characters(fields.get("given_text") or text)),
+            id=post_id,
             text=text,
             created_at=created_at or now,
             lang=language_code(lang) if isinstance(lang, str) and not is_blank(lang) else None,
@@ -77,13 +83,23 @@ def _post(fields: Mapping[str, Any], now: datetime, date_order: DateOrder | None
             followers=_count(fields, "followers"),
             retweets=_count(fields, "retweets"),
             original_id=_id(fields, "original_id"),
-            network=network or "plain",
+            network="x" if network == "plain" and created_at and is_id_of_x(post_id, created_at) else network,
             quote_at=_count(fields, "quote_at"),
             companies=_companies(fields["companies"]) if "companies" in fields else (),
             event=_label(fields.get("event")),
             url=whole_characters(url) if isinstance(url, str) and _WEB_ADDRESS.fullmatch(url) else None,
+            impact=_impact(fields.get("impact")),
+            fresh=_TRUTHS.get(str(fields["fresh"]).lower()) if "fresh" in fields else None,
         )
     )
+
+
+def _impact(value: object) -> float | None:
+    """Any other value is a label of the user's, such as `high`."""
+    with suppress(ValueError):
+        if value is not None and 0 <= (impact := parse_number(str(value))) <= 1:
+            return impact
+    return None
 
 
 def _label(value: object) -> str | None:

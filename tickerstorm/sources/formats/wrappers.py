@@ -6,6 +6,7 @@ from typing import Any
 TextFields = Callable[[Mapping[str, Any]], set[str]]
 
 _LISTS = {"children", "data", "messages", "items", "posts", "tweets", "statuses", "articles", "results", "feed"}
+_LISTS |= {"news", "stories"}
 _PLAIN_KEYS = {"author", "username", "followers", "retweets", "date", "timestamp", "created_utc"}
 
 
@@ -39,14 +40,18 @@ def _inside(fields: dict[str, Any], text_fields: TextFields) -> list[Any] | None
     own = text_fields(fields)
     if own - {"title"}:
         return None
+    others = []
     for key, inner in fields.items():
         if isinstance(inner, list) and (key in _LISTS or not own) and key != "errors":
             first = next(iter(inner), None)
             if isinstance(first, dict) and (text_fields(first) or first.keys() & {"kind", "tweet", "post"}):
-                return None if key == "data" and _is_of_x(first) else inner
-            if first is None and key in _LISTS and not own:
-                return []
-    return None
+                if key in _LISTS:
+                    return None if key == "data" and _is_of_x(first) else inner
+                # A list for each ticker, as in {"AAPL": [...], "MSFT": [...]}.
+                others += inner
+            elif first is None and key in _LISTS and not own:
+                return others
+    return others or None
 
 
 def _by_column_or_row(fields: dict[str, dict[str, Any]], text_fields: TextFields) -> list[Any] | None:

@@ -3,7 +3,7 @@
 X's OpenAPI file says "post" where its prose and older payloads say "tweet", so both spellings are read.
 """
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -25,8 +25,8 @@ from tickerstorm.sources.formats.items import (
     with_quote,
     x_text,
 )
-
-_FIRST_SNOWFLAKE = datetime(2010, 11, 4, 1, 42, 54, 657_000, tzinfo=UTC)
+from tickerstorm.sources.formats.networks import x_id_time_ms
+from tickerstorm.times import from_ms
 
 _Id = str | int
 
@@ -193,7 +193,7 @@ def _time(tweet: _Tweet) -> datetime:
     try:
         if tweet.created_at:
             return parse_time(tweet.created_at)
-        # X sends created_at only on request, but an id holds its own time above its lowest 22 bits.
-        return _FIRST_SNOWFLAKE + timedelta(milliseconds=int(tweet.id or "") >> 22)
+        # X sends created_at only on request, but an id holds its own time.
+        return from_ms(x_id_time_ms(tweet.id or ""))
     except (ValueError, OverflowError):
         raise Malformed("the post has no readable created_at") from None
