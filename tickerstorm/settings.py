@@ -4,6 +4,7 @@ import difflib
 import math
 import os
 import re
+import reprlib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -258,8 +259,10 @@ def _converted(name: str, value: Any, kinds: Mapping[str, Any]) -> Any:
         if name == "languages" and isinstance(value, list):
             value = [str(code).lower() for code in value]
         return msgspec.convert(value, kinds[name], strict=False)
+    except RecursionError:
+        raise TickerstormError(f"The setting {name} is nested too deeply to be read.") from None
     except msgspec.DecodeError as error:
         choices = kinds[name].__args__ if get_origin(kinds[name]) is Literal else ()
         reason = f"choose one of {', '.join(choices)}" if choices else str(error)
-        shown = "" if name in ("store", "alerts") else f" cannot be {value!r}"
+        shown = "" if name in ("store", "alerts") else f" cannot be {reprlib.repr(value)}"
         raise TickerstormError(f"The setting {name} ({ENV_PREFIX}{name.upper()}){shown}: {reason}.") from None
