@@ -57,14 +57,14 @@ def test_the_contracts_keys_and_channels_work_as_on_one_redis_and_a_dead_writers
         listener.psubscribe("tickerstorm:scores:*", "tickerstorm:alerts")
         listener.ping()
         eventually(listener.get_message)
-        market, posts = open_market(cluster.url, alerts=RULES), [post(2) for _ in range(3)]
+        market, posts = open_market(cluster.url, alerts=RULES, prior_weight=0), [post(2) for _ in range(3)]
         with monkeypatch.context() as dying:
             dying.setattr(Relay, "send", lambda _, outboxes, __: outboxes and 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 market.feed(posts)
         assert client.hgetall("tickerstorm:latest") == {}
         for _ in range(2):
-            open_market(cluster.url, alerts=RULES).feed(posts)
+            open_market(cluster.url, alerts=RULES, prior_weight=0).feed(posts)
         heard = {
             message["channel"]: message["data"].decode() for message in (eventually(listener.get_message) for _ in "ab")
         }

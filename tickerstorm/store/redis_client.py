@@ -53,6 +53,39 @@ class _Credentials(redis.CredentialProvider):
             raise StoreUnavailable(str(error)) from None
 
 
+class _Server(redis.Redis):
+    """One server, with a cheaper pipeline than redis-py's, which looks at each argument in Python."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        super().__init__(connection_pool=redis.ConnectionPool(**options))
+        self._idle: list[Any] = []
+        """Connections that are kept out of the pool, whose checks cost as much as a short exchange."""
+
+    def exchange(self, commands: Sequence[Command]) -> list[Any]:
+        packed = [b"".join([hiredis.pack_command(tuple(command)) for command in commands])]
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            connection = self.connection_pool.get_connection()
+
+        def attempt() -> list[Any]:
+            try:
+                connection.send_packed_command(packed)
+                return [_reply(self.parse_response, connection, command[0]) for command in commands]
+            except BaseException:
+                # Replies that were not read would be taken for those of the next commands.
+                connection.disconnect()
+                raise
+
+        try:
+            return list(connection.retry.call_with_retry(attempt, lambda _: None))
+        finally:
+            self._idle.append(connection)
+
+    def close(self) -> None:
+        self.connection_pool.disconnect()
+
+
 class RedisClient:
     """Finds out what its address leads to when it is first used: one server, a Cluster, or shards behind a proxy."""
 
@@ -80,9 +113,9 @@ class RedisClient:
         self._has_slots = False
         self._finding_out = threading.Lock()
 
-    def _server(self, host: str, port: int) -> redis.Redis:
-        place: dict[str, Any] = {} if "path" in self._options else {"host": host, "port": port}
-        return redis.Redis.from_pool(redis.ConnectionPool(**self._options | place))
+    def _server(self, host: str, port: int) -> _Server:
+        place = {} if "path" in self._options else {"host": host, "port": port}
+        return _Server(self._options | place)
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
@@ -135,14 +168,14 @@ class RedisClient:
                     return self._cluster(server)
         return None
 
-    def _is_sharded(self, server: redis.Redis) -> bool:
+    def _is_sharded(self, server: _Server) -> bool:
         """A proxy in front of shards, as in Redis Enterprise, shows only by refusing keys of several slots."""
         keys = [f"{self._prefix}:{stream}" for stream in ("updates", "alerts", "events")]
         # A subscriber may lack the right to run scripts.
         probes = ("EVAL", "return 1", len(keys), *keys), ("XREAD", "STREAMS", *keys, *["$"] * len(keys))
-        return any(_CROSS_SLOT in str(reply) for reply in _pipelined(server, probes))
+        return any(_CROSS_SLOT in str(reply) for reply in server.exchange(probes))
 
-    def _cluster(self, server: redis.Redis) -> Any:
+    def _cluster(self, server: _Server) -> Any:
         redis_nodes.remember(self.address, _nodes_of(server))
         options = {name: value for name, value in self._options.items() if name not in ("db", "connection_class")}
         if self._options.get("connection_class") is redis.SSLConnection:
@@ -206,7 +239,7 @@ class RedisClient:
             client.close()
 
 
-def _hello(server: redis.Redis) -> Any:
+def _hello(server: _Server) -> Any:
     """What a server says of itself. HELLO needs no right, where INFO and CLUSTER are often denied."""
     try:
         return server.execute_command("HELLO")
@@ -214,15 +247,15 @@ def _hello(server: redis.Redis) -> Any:
         return []
 
 
-def _nodes_of(server: redis.Redis) -> redis_nodes.Nodes:
+def _nodes_of(server: _Server) -> redis_nodes.Nodes:
     nodes = [node for slots in server.execute_command("CLUSTER", "SLOTS") for node in slots[2:]]
     return {name.decode(): (host.decode(), port) for host, port, name, *_ in nodes if host}
 
 
 def _pipelined(client: Any, commands: Sequence[Command]) -> list[Any]:
     """A reply that is an error is given, not raised."""
-    if isinstance(client, redis.Redis):
-        return _to_one_server(client, commands)
+    if isinstance(client, _Server):
+        return client.exchange(commands)
     if len(commands) == 1:
         # A pipeline costs as much again as one command.
         return [_reply(client.execute_command, *commands[0])]
@@ -230,26 +263,6 @@ def _pipelined(client: Any, commands: Sequence[Command]) -> list[Any]:
         for command in commands:
             pipe.execute_command(*command)
         return list(pipe.execute(raise_on_error=False))
-
-
-def _to_one_server(server: redis.Redis, commands: Sequence[Command]) -> list[Any]:
-    """redis-py's own pipeline looks at each argument in Python, which is a sixth of a commit's cost."""
-    packed = [b"".join([hiredis.pack_command(tuple(command)) for command in commands])]
-    connection = server.connection_pool.get_connection()
-
-    def exchange() -> list[Any]:
-        try:
-            connection.send_packed_command(packed)
-            return [_reply(server.parse_response, connection, command[0]) for command in commands]
-        except BaseException:
-            # Replies that were not read would be taken for those of the next commands.
-            connection.disconnect()
-            raise
-
-    try:
-        return list(connection.retry.call_with_retry(exchange, lambda _: None))
-    finally:
-        server.connection_pool.release(connection)
 
 
 def _reply(read: Callable[..., Any], *arguments: Any) -> Any:
