@@ -14,7 +14,7 @@ import redis
 
 from benchmarks import inputs
 from benchmarks.aged import TODAY, Aged, posts
-from tickerstorm.queries import alerts, history, stories, topics
+from tickerstorm.queries import alerts, events, history, stories, topics
 from tickerstorm.queries import posts as kept_posts
 from tickerstorm.queries.posts import ROWS_READ, PostFilter
 from tickerstorm.settings import Settings
@@ -87,7 +87,7 @@ def _questions(store: Store) -> dict[str, Callable[[], object]]:
         ],
         "the stories of 10 movers": lambda: stories.stories_of(store, board[:10]),
         "the newest 100 alerts": lambda: list(islice(alerts.alerts_between(store, None, *month), 100)),
-        "all events of a day": lambda: topics.events(store, settings, None, *day),
+        "all events of a day": lambda: events.events(store, settings, None, *day),
         "hour bars of four weeks": lambda: list(history.bars(store, busiest, "hour", *month)),
         "topics of a day": lambda: topics.topics(store, settings, busiest, *day),
         "topics of four weeks": lambda: topics.topics(store, settings, busiest, *month),
