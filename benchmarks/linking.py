@@ -9,7 +9,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
 
@@ -20,31 +20,10 @@ from tickerstorm.settings import Settings
 EVERYDAY_NAMES = Path(__file__).parents[1] / "tests/companies/everyday_names_test.tsv"
 AIRLINES = {"Virgin America": "ALK", "United": "UAL", "Southwest": "LUV", "US Airways": "AAL", "American": "AAL"}
 
-NOT_TICKERS = {
-    "AI",
-    "ALL",
-    "AM",
-    "ASIC",
-    "ASX",
-    "BE",
-    "BY",
-    "DD",
-    "DTE",
-    "FOR",
-    "GO",
-    "IT",
-    "MS",
-    "NOW",
-    "ON",
-    "PR",
-    "RH",
-    "RSI",
-    "SHIP",
-    "TOP",
-    "TV",
-    "YOU",
-}
+NOT_TICKERS = re.compile("AI|ALL|AM|ASIC|ASX|BE|BY|DD|DTE|FOR|GO|IT|MS|NOW|ON|PR|RH|RSI|SHIP|TOP|TV|YOU")
 """Model-labelled: the tickers that stand for something else wherever the forum titles have them."""
+
+EUROPE = re.compile(r".+\.(?:AS|AT|BR|CO|DE|HE|IR|L|LS|MC|MI|OL|PA|ST|SW|VI|WA)")
 
 Figures = Iterator[tuple[str, str]]
 
@@ -92,25 +71,55 @@ def public_figures(linker: Linker, registry: Registry, folder: Path) -> Figures:
 
     # A headline that opens with one cashtag is about that company, so its name should be found without the cashtag.
     news = [row["text"] for name in ("news-en", "events-en") for row in rows_of(folder / f"dev/{name}.jsonl")]
-    headlines = [re.match(r"\$([A-Z]+)(?: -|:) ([^$]+)$", text) for text in news]
-    named = [(registry.by_ticker(match[1]), match[2]) for match in headlines if match]
+    openings = [re.match(r"\$([A-Z]+)(?: -|:) ([^$]+)$", text) for text in news]
+    named = [(registry.by_ticker(match[1]), match[2]) for match in openings if match]
     yield "headlines linked by name alone", share([c in companies(linker, text) for c, text in named if c])
 
     tweets = [row for row in rows_of(folder / "dev/airlines-en.jsonl") if row["airline"] in AIRLINES]
     yield "tweets to airlines linked", share([AIRLINES[t["airline"]] in companies(linker, t["text"]) for t in tweets])
+    headlines = list(rows_of(folder / "dev/news-2026-model-labelled.jsonl"))
+    linked = [{link.company for link in linker.link(row["text"], outlet=True)} for row in headlines]
+    yield from headline_figures(registry, headlines, linked, folder)
     yield from collisions(linker, registry, folder)
     yield from bare_tickers(linker, registry, folder)
     yield from firehose(linker, folder)
 
 
+def labelled_company(registry: Registry, label: Mapping[str, Any]) -> str | None:
+    """The id for a label's ticker, or for its name where the ticker is missing or of a listing that we lack."""
+    named = registry.by_name(label["name"])
+    return registry.by_ticker(label["ticker"] or "") or (named[0].id if len(named) == 1 else None)
+
+
+def headline_figures(
+    registry: Registry, rows: Sequence[Mapping[str, Any]], linked: Sequence[Set[str]], folder: Path
+) -> Figures:
+    """`linked` has the companies of each labelled headline. One that the registry lacks counts as missed."""
+    with (folder / "companies/europe-and-canada.csv").open(encoding="utf-8") as file:
+        tiny = {row["symbol"] for row in csv.DictReader(file) if row["market_cap"] in ("Micro Cap", "Nano Cap")}
+    american, european, right = [], [], []
+    for row, found in zip(rows, linked, strict=True):
+        meant = [labelled_company(registry, label) for label in row["companies"]]
+        right += [company in meant for company in found]
+        for label, company in zip(row["companies"], meant, strict=True):
+            ticker = label["ticker"] if label["importance"] else None
+            if ticker and "." not in ticker.removesuffix(".A").removesuffix(".B"):
+                american.append(company in found)
+            elif ticker and EUROPE.fullmatch(ticker) and ticker not in tiny:
+                european.append(company in found)
+    yield "US companies of importance 1 or more in headlines, found", share(american)
+    yield "the same for European listings, but for those listed as micro caps", share(european)
+    yield "links in headlines that are right", share(right)
+
+
 def bare_tickers(linker: Linker, registry: Registry, folder: Path) -> Figures:
-    """Every word in capitals that is a company's ticker counts as one, unless it is in `NOT_TICKERS`."""
+    """Every word in capitals that is a company's ticker counts as one, unless it is one of `NOT_TICKERS`."""
     results = []
     for row in rows_of(folder / "dev/forum-titles-en.jsonl"):
         linked = companies(linker, row["text"])
         for word in set(re.findall(r"(?<![$\w])[A-Z]{2,5}\b", row["text"])):
             if company := registry.by_ticker(word):
-                results.append((word not in NOT_TICKERS, company in linked))
+                results.append((not NOT_TICKERS.fullmatch(word), company in linked))
     yield "bare tickers in forum titles found", share([linked for meant, linked in results if meant])
     yield "other words in those titles taken for tickers", share([linked for meant, linked in results if not meant])
 

@@ -11,11 +11,11 @@ from training.companies.fitting import fit
 
 def test_fitted_weights_reach_the_linker_and_tell_the_two_senses_apart():
     seen = []
-    noting = Linker(Settings(), judge=lambda occurrence, clues: bool(seen.append((occurrence, clues))))
+    noting = Linker(Settings(), judge=lambda clues: bool(seen.append(clues)))
     examples = []
     for text, meant in [("we like Oracle for zorbing", True), ("we like Oracle for quuxing", False)] * 10:
         noting.link(text)
-        examples.append(Example("written", text, *seen.pop(), meant))
+        examples.append(Example("written", text, seen.pop(), meant))
     fitted = Linker(Settings(), judge=LinearJudge(fit(examples)))
     assert [bool(fitted.link(f"they like Oracle for {word}")) for word in ("zorbing", "quuxing")] == [True, False]
 

@@ -13,6 +13,11 @@ def with_both():
     return Linker(BOTH)
 
 
+def unknown_cashtags(linker, text):
+    linker.link(text, unknown=(tags := set()))
+    return tags
+
+
 def found(linker, text):
     return " ".join(link.company for link in linker.link(text))
 
@@ -44,7 +49,7 @@ def test_each_setting_adds_only_its_own(linker):
         "SPY",
         "BTC",
     ]
-    assert linker.unknown_cashtags(text) == set()
+    assert unknown_cashtags(linker, text) == set()
 
 
 @pytest.mark.parametrize(
@@ -69,5 +74,5 @@ def test_no_fund_or_coin_takes_a_ticker_of_a_company(registry):
 def test_a_new_listing_is_added_in_one_line(linker, tmp_path):
     (tmp_path / "mine.csv").write_text("id,name\nZRBX,Zorblax\n")
     mine = Linker(Settings(companies_file=str(tmp_path / "mine.csv")))
-    assert (linker.unknown_cashtags("$ZRBX"), mine.unknown_cashtags("$ZRBX")) == ({"ZRBX"}, set())
+    assert (unknown_cashtags(linker, "$ZRBX"), unknown_cashtags(mine, "$ZRBX")) == ({"ZRBX"}, set())
     assert [found(mine, text) for text in ("$ZRBX", "Zorblax wins", "ZRBX calls")] == ["ZRBX"] * 3

@@ -44,6 +44,12 @@ def test_a_users_file_adds_companies_and_changes_shipped_ones(tmp_path, text, ex
     assert linked(Settings(companies_file=saved(tmp_path, "own.csv", OWN)), text) == expected
 
 
+def test_a_users_row_wins_a_name_and_a_second_listing_from_the_registry(tmp_path):
+    settings = Settings(companies_file=saved(tmp_path, "own.csv", "id,name\nENB.TO,Enbridge\nPRYS,Prysmian"))
+    assert linked(settings, "Enbridge, $ENB.TO and Prysmian") == ["ENB.TO", "PRYS"]
+    assert linked(Settings(), "Enbridge, $ENB.TO and Prysmian") == ["ENB", "PRY.MI"]
+
+
 def test_a_users_everyday_name_needs_the_words_of_its_description(tmp_path):
     settings = Settings(companies_file=saved(tmp_path, "own.csv", "id,name,about\nHMMR,Hammer,explosives detonators"))
     assert linked(settings, "Hammer ships faulty explosives") == ["HMMR"]

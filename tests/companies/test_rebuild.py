@@ -1,8 +1,9 @@
 import pytest
 
-from tickerstorm.companies import legal_names, vectors
-from tickerstorm.companies.company import DATA, read_rows
+from tickerstorm.companies import legal_names, tickers, vectors
+from tickerstorm.companies.company import DATA, Company, read_rows
 from training.companies import registry as rebuild
+from training.companies.listings import Listing, Merger
 
 
 @pytest.fixture(autouse=True)
@@ -27,3 +28,21 @@ def test_every_id_that_was_ever_given_is_shipped(registry):
 
 def test_every_shipped_vector_has_words():
     assert [row[0] for row in read_rows(DATA / "vectors.tsv") if not vectors.vector(row[0])] == []
+
+
+def test_a_second_listing_joins_its_company_and_a_namesake_abroad_does_not():
+    merger = Merger([Company("ZORB", "Zorblax", cashtags=("ZORB",)), Company("QX", "Quuxa", cashtags=("QX",))])
+    for ticker, name in [
+        ("ZORB.TO", "Zorblax"),
+        ("ALQUX.PA", "Quuxa"),
+        ("FNO.B.ST", "Fnord"),
+        ("FNO.A.ST", "Fnord"),
+        ("FNOXY.ST", "Fnord"),
+    ]:
+        merger.add(Listing(ticker, name, (), tickers.exchange_of(ticker), "", is_foreign=False))
+    assert {company.id: company.cashtags for company in merger.companies.values()} == {
+        "ZORB": ("ZORB", "ZORB.TO"),
+        "QX": ("QX",),
+        "ALQUX.PA": ("ALQUX.PA",),
+        "FNO.B.ST": ("FNO.B.ST", "FNO.A.ST"),
+    }

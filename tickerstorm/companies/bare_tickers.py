@@ -4,7 +4,7 @@ import functools
 from typing import NamedTuple
 
 from tickerstorm.companies import legal_names
-from tickerstorm.companies.company import DATA, read_rows
+from tickerstorm.companies.company import DATA, keyed_rows
 from tickerstorm.companies.registry import Registry
 
 NEVER = 9.0
@@ -15,6 +15,8 @@ WORD_ZIPF = 3.3
 
 MIN_LETTERS, MAX_LETTERS = 2, 5
 
+_USAGE = DATA / "bare_tickers.tsv"
+
 
 class Usage(NamedTuple):
     commonness: float
@@ -24,18 +26,13 @@ class Usage(NamedTuple):
 
 
 def candidates(registry: Registry) -> list[str]:
-    rows = _rows()
+    rows, never = keyed_rows(_USAGE), f"{NEVER:.1f}"
     shaped = (tag for tag in registry.cashtags if MIN_LETTERS <= len(tag) <= MAX_LETTERS and tag.isalpha())
-    return [tag for tag in shaped if tag not in rows or float(rows[tag][1]) < NEVER]
+    return [tag for tag in shaped if not rows.get(tag, "").startswith(never)]
 
 
 @functools.lru_cache(maxsize=4096)
 def usage(ticker: str) -> Usage:
     """A ticker that the file lacks is one that the user added, and so cares about."""
-    row = _rows().get(ticker)
-    return Usage(float(row[1]), float(row[2])) if row else Usage(legal_names.in_word_list(ticker.lower()), 1.0)
-
-
-@functools.cache
-def _rows() -> dict[str, list[str]]:
-    return {row[0]: row for row in read_rows(DATA / "bare_tickers.tsv")}
+    row = keyed_rows(_USAGE).get(ticker)
+    return Usage(*map(float, row.split("\t"))) if row else Usage(legal_names.in_word_list(ticker.lower()), 1.0)

@@ -1,21 +1,22 @@
 """Reads cashtags, and tells a stock's from a coin's or a foreign twin's."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Set
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from tickerstorm.companies import tickers, vectors
 from tickerstorm.companies.company import Company
 from tickerstorm.companies.cues import everyday_words
 from tickerstorm.companies.folding import fold
-from tickerstorm.companies.names import Occurrence
+from tickerstorm.companies.names import TICKER_BEHIND, Occurrence
 from tickerstorm.companies.registry import Registry
 
 CASHTAG = re.compile(
     r"\$(?<![\w]\$)(?:[A-Za-z][A-Za-z0-9]{0,11}(?:[._/-][A-Za-z]{1,2}\b)?|\d{4,6}\.[A-Za-z]{1,2})\b", re.A
 )
-LISTING = re.compile(r":(?<=[A-Za-z]{3}:) ?\$?([A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?)\b")
+LISTING = re.compile(r":(?<=[A-Za-z]{2}:) ?\$?([A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?)\b")
 """The second half of `NYSE:T`. Starting at the colon makes the search quick."""
 
 SpansByCompany = dict[str, list[tuple[int, int]]]
@@ -25,7 +26,6 @@ _ADDRESS_PATH = re.compile(r"(?:://|\.[a-z]{2,6}/)\S*")
 _NOTHING: frozenset[str] = frozenset()
 _MAX_REMEMBERED = 20_000
 _EXCHANGE = re.compile(r"[A-Za-z]+$")
-_PREFIXES = {prefix: suffix for prefix, suffix in tickers.SUFFIX_OF_PREFIX.items() if len(prefix) > 2}
 _FUTURE_OR_COIN = ("_F", ".X")
 _TICKER = re.compile(r"[A-Z]{1,6}|[A-Z0-9]{1,8}(?:\.[A-Z]{1,2})+")
 _NAMED = 5.0
@@ -104,18 +104,33 @@ class Cashtags:
                 found[company] = [span]
         return found
 
-    def listings(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """The company, start and end of each ticker that is given with its exchange."""
+    def listings(self, text: str, occurrences: list[Occurrence]) -> Iterator[tuple[str | None, int, int]]:
+        """The company, start and end of each ticker that is given with its exchange. Another exchange's has none."""
         for match in LISTING.finditer(text):
             exchange = _EXCHANGE.search(text, max(match.start() - 13, 0), match.start())
-            suffix = exchange and _PREFIXES.get(exchange[0].upper())
-            if suffix and (company := self._registry.by_ticker(f"{match[1]}.{suffix}")):
-                yield company, *match.span(1)
+            if exchange is None:
+                continue
+            in_brackets = text[exchange.start() - 1 : exchange.start()] == "("
+            suffix = tickers.SUFFIX_OF_PREFIX.get(exchange[0].upper()) if in_brackets or len(exchange[0]) > 2 else None
+            if suffix:
+                company = self._registry.by_ticker(f"{match[1]}.{suffix}")
+                is_former = company and self._is_former_ticker(text, match, company, occurrences)
+                yield None if is_former else company, *match.span(1)
+            elif in_brackets and exchange[0].isupper():
+                yield None, *match.span(1)
+
+    def _is_former_ticker(self, text: str, match: re.Match[str], company: str, occurrences: list[Occurrence]) -> bool:
+        """Whether a ticker that has changed hands stands behind another company's name."""
+        if not self._registry[company].is_doubtful(f"${match[1]}"):
+            return False
+        at = bisect_left(occurrences, match.start(), key=attrgetter("end"))
+        named = occurrences[at - 1] if at else None
+        return bool(named and named.alias.company.id != company and TICKER_BEHIND.match(text, named.end))
 
     def _read(self, written: str) -> _Reading:
         tag = self._ticker_in(written)
         company = self._registry.get(self._registry.cashtags.get(tag, ""))
-        twins = self._registry.abroad.get(tag, [])
+        twins = self._twins(tag)
         if (coin := self._registry.coin(tag)) and coin is not company:
             reading = _Reading(tag, None, None)
         elif company and "coin" in company.tags:
@@ -126,11 +141,13 @@ class Cashtags:
             shaped = _TICKER.fullmatch(tag or tickers.normal(written)) and not written.upper().endswith(_FUTURE_OR_COIN)
             left_out = any(other.by_ticker(tag) or other.coin(tag) for other in self._registry.switched_off.values())
             reading = _Reading(tag, None, _NOTHING, bool(shaped) and not left_out)
-        elif company is None or f"${tag}" in company.marks or (twins and "known" not in company.tags):
+        elif company is None or company.is_doubtful(f"${tag}"):
             reading = _Reading(tag, None, None)
         else:
             unless = _NOTHING if "known" in company.tags and not twins else self._not_american
             telling = [*_other_meaning(tag), *(word for twin in twins for word in _telling_words(twin))]
+            if twins and "known" not in company.tags:
+                telling += vectors.vector("+europe")
             reading = _Reading(tag, company.id, unless.union(telling) if telling else unless)
         if len(self._readings) >= _MAX_REMEMBERED:
             self._readings.clear()
@@ -139,6 +156,10 @@ class Cashtags:
         if reading.company and reading.unless is _NOTHING and len(written) == 1 + len(tag):
             self._sure[written] = reading.company
         return reading
+
+    def _twins(self, tag: str) -> list[Company]:
+        """The foreign companies that are large enough for a cashtag to leave out their exchange."""
+        return [twin for twin in self._registry.abroad.get(tag, ()) if "known" in twin.tags or "large" in twin.tags]
 
     def _ticker_in(self, written: str) -> str:
         """The ticker in its normal spelling: `$AAPL.It` and `$AAPL.O` hold `AAPL`. "" for a future or a foreigner."""
@@ -154,7 +175,7 @@ class Cashtags:
         american = self._registry.get(self._registry.cashtags.get(tag, ""))
         words, market = post.words, post.market
         rivals = [(_as_listed(american, tag, words, market), american)] if american else []
-        rivals += [(_as_twin(twin, tag, words, market, american), twin) for twin in self._registry.abroad.get(tag, ())]
+        rivals += [(_as_twin(twin, tag, words, market, american), twin) for twin in self._twins(tag)]
         if not rivals:
             return None
         evidence, company = max(((e + _NAMED * (c.id in post.named), c) for e, c in rivals), key=itemgetter(0))

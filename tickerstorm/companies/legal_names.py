@@ -12,10 +12,11 @@ Commonness = Callable[[str], float]
 """How often people write a word, on the Zipf scale: 3 is once in a million words, 6 once in a thousand."""
 
 _RULES = tomllib.loads((DATA / "legal_names.toml").read_text(encoding="utf-8"))
-_LEGAL_FORMS, _WRAPPERS, _TRADES, _DESCRIPTIONS = (
-    frozenset(_RULES[kind].split()) for kind in ("legal_forms", "wrappers", "trades", "descriptions")
+_LEGAL_FORMS, _OPENING_FORMS, _WRAPPERS, _TRADES, _DESCRIPTIONS = (
+    frozenset(_RULES[kind].split()) for kind in ("legal_forms", "opening_forms", "wrappers", "trades", "descriptions")
 )
 _NOT_COMPANY = re.compile(_RULES["not_companies"])
+_SECURITY = re.compile(_RULES["securities"])
 _NOTES = re.compile(r"\([^()]*\)|[/\\] ?(?:[A-Za-z]{2,3}|Can\w*)\b[/\\]?|[/\\]\s*$")
 _NOT_COMMON_STOCK = re.compile(r"[A-Z]+\.(?:P[A-Z]?|WT[A-Z]?|WS|UN?|RT?|RI)|[A-Z]{4}[WUR]")
 MAX_NAME_CHARS = 200
@@ -43,10 +44,10 @@ def _is_share_class(ticker: str, main: str) -> bool:
 
 def everyday_name(legal_name: str, commonness: Commonness = in_word_list) -> str:
     """The name without its legal form, and no longer in capitals."""
-    words = _NOTES.sub(" ", legal_name[:MAX_NAME_CHARS].replace("|", " ")).split()
+    words = _NOTES.sub(" ", _SECURITY.sub("", legal_name[:MAX_NAME_CHARS]).replace("|", " ")).split()
     while len(words) > 1 and (name_key(words[-1]) in _LEGAL_FORMS or not name_key(words[-1])):
         words.pop()
-    if len(words) > 1 and words[0].lower() == "the":
+    if len(words) > 1 and name_key(words[0]) in _OPENING_FORMS:
         del words[0]
     shouted = sum(word.isupper() for word in words) == sum(word.lower() != word for word in words)
     return " ".join(_recased(word, commonness) if shouted else word for word in words).rstrip(",. ")
@@ -58,6 +59,14 @@ def _recased(word: str, commonness: Commonness) -> str:
     letters = name_key(word)
     initials = not re.search("[aeiouy]", letters) or (len(letters) < 4 and commonness(letters) < 4.5)
     return word if initials or not word.isupper() else word.title().replace("'S", "'s")
+
+
+def without_wrappers(name: str) -> str:
+    """`Hertz` for `Hertz Global Holdings`."""
+    words = name.split()
+    while len(words) > 1 and (name_key(words[-1]) in _WRAPPERS or not name_key(words[-1])):
+        words.pop()
+    return " ".join(words)
 
 
 def names_of(name: str, commonness: Commonness = in_word_list) -> dict[str, str]:

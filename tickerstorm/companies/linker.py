@@ -1,78 +1,111 @@
 """Finds the companies that a post is about."""
 
+import functools
 from collections.abc import Sequence
 from operator import attrgetter
 
 from msgspec.structs import replace
 
-from tickerstorm.companies import roles, senses, ticker_senses
+from tickerstorm.companies import passing, roles, senses, ticker_senses
 from tickerstorm.companies.cashtags import LISTING, Cashtags, SpansByCompany
 from tickerstorm.companies.folding import fold, unstyled
 from tickerstorm.companies.loading import Added, load_registry
 from tickerstorm.companies.names import NameIndex, Occurrence
+from tickerstorm.companies.registry import Registry
 from tickerstorm.companies.weights import Judge, shipped_judge
-from tickerstorm.records import FILINGS, Link, Post, Via
+from tickerstorm.records import FILINGS, OUTLETS, Link, Post, Via
 from tickerstorm.settings import Settings
 
 _BY_PLACE = attrgetter("spans")
 _COMPANY_ID = attrgetter("alias.company.id")
+_MAX_REMEMBERED_POSTS = 4096
+_MAX_REMEMBERED_CHARS = 600
+
+
+class _Indexes:
+    """What all the linkers of one registry share."""
+
+    def __init__(self, registry: Registry) -> None:
+        self.cashtags = Cashtags(registry)
+        self.names = NameIndex(registry)
+        self.sources = {company.id for company in registry if not roles.SOURCE_TAGS.isdisjoint(company.tags)}
+        self.sources_in_news = self.sources | {company.id for company in registry if "finance" in company.tags}
+        self.recent: dict[str, tuple[list[Link], set[str]]] = {}
+        """The links and unknown cashtags of recent posts, for their retweets and for a source that has linked them."""
+
+
+_indexes_of = functools.lru_cache(maxsize=2)(_Indexes)
 
 
 class Linker:
-    """Links texts to companies by cashtag, name and product. A text's links depend on nothing but that text."""
+    """Links texts to companies by cashtag, name and product. A text's links never depend on other texts."""
 
     def __init__(self, settings: Settings, added: Added = (), judge: Judge | None = None) -> None:
-        """`judge` decides on doubtful names in place of the shipped weights, which is how they are fitted."""
+        """`judge` decides on doubtful links in place of the shipped weights, which is how they are fitted."""
         self._judge = judge or shipped_judge()
-        self._registry = registry = load_registry(settings, added)
-        self._cashtags = Cashtags(registry)
-        self._names = NameIndex(registry)
-        self._outlets = {company.id for company in registry if "outlet" in company.tags}
-        self._sources = self._outlets | {company.id for company in registry if "broker" in company.tags}
-
-    def unknown_cashtags(self, text: str) -> set[str]:
-        """The cashtags that the registry lacks, in capitals and without their `$`."""
-        unknown: set[str] = set()
-        text = unstyled(text)
-        if "$" in text:
-            self._cashtags.find(text, fold(text).split(), [], unknown)
-        return unknown
+        self._registry = load_registry(settings, added)
+        self._indexes = indexes = _indexes_of(self._registry)
+        self._cashtags, self._names = indexes.cashtags, indexes.names
+        self._recent = None if judge else indexes.recent
 
     def link_post(self, post: Post, unknown: set[str] | None = None) -> list[Link]:
         """The companies of a post's text, and those that its source names. A filing has only the latter."""
-        if not post.companies and post.network != FILINGS:
+        outlet = post.network in OUTLETS
+        if not (post.companies or outlet):
             return self.link(post.text, (), unknown)
         given = list(dict.fromkeys(filter(None, map(self._registry.by_code, post.companies))))
         if post.network == FILINGS:
-            return [link for link in self.link(post.text, given) if link.company in given]
-        return self.link(post.text, given, unknown)
+            return [link for link in self.link(post.text, given, outlet=True) if link.company in given]
+        return self.link(roles.without_credits(post.text, post.author), given, unknown, outlet=outlet)
 
-    def link(self, text: str, given: Sequence[str] = (), unknown: set[str] | None = None) -> list[Link]:
+    def link(
+        self, text: str, given: Sequence[str] = (), unknown: set[str] | None = None, *, outlet: bool = False
+    ) -> list[Link]:
         """One link per company, in the order in which the text first names them.
 
         The companies in `given` are linked whatever the text says, with no spans and last if it does not name them.
-        The text's `unknown_cashtags` are added to `unknown`, which saves reading it twice.
+        The cashtags that the registry lacks are added to `unknown`, in capitals and without their `$`.
+        `outlet` is whether the text is an outlet's news.
         """
+        recent = self._recent
+        if given or outlet or recent is None or len(text) > _MAX_REMEMBERED_CHARS:
+            return self._link(text, given, unknown, outlet)
+        if (remembered := recent.get(text)) is None:
+            tags: set[str] = set()
+            if not (links := self._link(text, given, tags, outlet)) and not tags:
+                return links
+            if len(recent) >= _MAX_REMEMBERED_POSTS:
+                recent.clear()
+            remembered = recent[text] = links, tags
+        if unknown is not None:
+            unknown |= remembered[1]
+        return remembered[0][:]
+
+    def _link(self, text: str, given: Sequence[str], unknown: set[str] | None, outlet: bool) -> list[Link]:
         if not text.isascii():
             text = unstyled(text)
+        # Some wires send all in lower case, where a missing capital says nothing.
+        if outlet and text.islower() and len(titled := text.title()) == len(text):
+            text = titled
         folded = fold(text)
         words = folded.split()
-        openings = self._names.openings(text, words)
+        openings = self._names.openings(text, words, not outlet)
         occurrences = self._names.find(text, folded, words, openings) if openings else []
         found = self._cashtags.find(text, words, occurrences, unknown) if "$" in text else {}
-        listed = self._add_listings(text, found) if ":" in text and LISTING.search(text) else None
+        listed = self._add_listings(text, occurrences, found) if ":" in text and LISTING.search(text) else None
         if listed:
             occurrences = [occurrence for occurrence in occurrences if occurrence.start not in listed]
         for company in given:
             found.setdefault(company, [])
-        vias = self._add_names(text, words, occurrences, found) if occurrences else {}
+        vias = self._add_names(text, words, occurrences, found, outlet) if occurrences else {}
         if not found:
             return []
-        sources = self._sources
+        sources = self._indexes.sources_in_news if outlet else self._indexes.sources
         if not sources.isdisjoint(found) and (
             roles.may_have_source(words) or not sources.isdisjoint(map(_COMPANY_ID, occurrences))
         ):
-            self._drop_sources(text, found, given)
+            for company in self._sources_among(found, sources.intersection(found).difference(given), text, outlet):
+                del found[company]
         links = []
         if not (occurrences or listed):
             for company, spans in found.items():
@@ -85,17 +118,18 @@ class Linker:
             links.sort(key=_unnamed_last if given else _BY_PLACE)
         return links
 
-    def _add_listings(self, text: str, found: SpansByCompany) -> set[int]:
-        """Adds the tickers that are given with their exchange, and returns where they start."""
+    def _add_listings(self, text: str, occurrences: list[Occurrence], found: SpansByCompany) -> set[int]:
+        """Adds the tickers that are given with their exchange, and returns where they start, known or not."""
         starts = set()
-        for company, start, end in self._cashtags.listings(text):
+        for company, start, end in self._cashtags.listings(text, occurrences):
             if text[start - 1] != "$":
-                found.setdefault(company, []).append((start, end))
                 starts.add(start)
+                if company:
+                    found.setdefault(company, []).append((start, end))
         return starts
 
     def _add_names(
-        self, text: str, words: list[str], occurrences: list[Occurrence], found: SpansByCompany
+        self, text: str, words: list[str], occurrences: list[Occurrence], found: SpansByCompany, outlet: bool
     ) -> dict[str, Via]:
         """Adds the names that mean their company. The sure ones go first, since they vouch for the doubtful."""
         vias: dict[str, Via] = {}
@@ -109,45 +143,48 @@ class Linker:
             alias = occurrence.alias
             company = alias.company.id
             settled = company in found
-            if roles.is_retweeted(text, occurrence.start):
+            if passing.is_retweeted(text, occurrence.start):
                 continue
-            if named_at and not settled and roles.is_carried_along(text, words, occurrence, named_at):
+            if named_at and not settled and passing.is_carried_along(text, words, occurrence, named_at):
                 continue
             # The company's cashtag settles a name that mostly means it anyway.
             if alias.doubt > settled:
                 beside = occurrences[max(place - 1, 0) : place + 2]
-                if not self._is_meant(text, words, occurrence, beside, settled, sure > 0):
+                if not self._is_meant(occurrence, senses.Scene(text, words, beside, settled, sure > 0, outlet)):
                     continue
-            if alias.platform and not settled and roles.in_passing(text, words, occurrence):
-                continue
+            if alias.platform and not (settled or (outlet and alias.via == "name")):
+                if passing.is_only_the_place(text, words, occurrence):
+                    continue
             if not settled or (vias.get(company) == "product" and alias.via != "product"):
                 vias[company] = alias.via
             found.setdefault(company, []).append((occurrence.start, occurrence.end))
             sure += not alias.doubt
         return vias
 
-    def _is_meant(
-        self, text: str, words: list[str], occurrence: Occurrence, beside: list[Occurrence], settled: bool, others: bool
-    ) -> bool:
+    def _is_meant(self, occurrence: Occurrence, scene: senses.Scene) -> bool:
         """A doubtful name in capitals, such as SNAP, may also be its company's ticker."""
         alias = occurrence.alias
         if not alias.is_ticker:
-            verdict = senses.clues(text, words, occurrence, beside, settled, others)
-            if verdict if isinstance(verdict, bool) else self._judge(occurrence, verdict):
+            verdict = senses.clues(occurrence, scene)
+            if verdict if isinstance(verdict, bool) else self._judge(verdict):
                 return True
-            ticker = self._names.ticker(text[occurrence.start : occurrence.end])
+            ticker = self._names.ticker(scene.text[occurrence.start : occurrence.end])
             if ticker is None or ticker.company is not alias.company:
                 return False
             occurrence = replace(occurrence, alias=ticker)
-        verdict = ticker_senses.clues(text, words, occurrence, beside, settled, others)
-        return verdict if isinstance(verdict, bool) else self._judge(occurrence, verdict)
+        verdict = ticker_senses.clues(occurrence, scene)
+        return verdict if isinstance(verdict, bool) else self._judge(verdict)
 
-    def _drop_sources(self, text: str, found: SpansByCompany, given: Sequence[str]) -> None:
-        others = len(found) > 1
-        for company in self._sources.intersection(found).difference(given):
-            outlet = company in self._outlets
-            if any(roles.is_source(text, start, end, outlet, others) for start, end in found[company]):
-                del found[company]
+    def _sources_among(self, found: SpansByCompany, candidates: set[str], text: str, outlet: bool) -> list[str]:
+        """Those that only rate, report or hold. Each is judged where the text first names it outside a list."""
+        sources = []
+        for company in candidates:
+            span = min((span for span in found[company] if not roles.is_in_row(text, *span)), default=None)
+            if span and not self._judge(
+                roles.clues(text, self._registry[company], span, found, self._registry, outlet)
+            ):
+                sources.append(company)
+        return sources
 
 
 def _unnamed_last(link: Link) -> tuple[bool, tuple[tuple[int, int], ...]]:

@@ -1,18 +1,19 @@
 """Finds every place where a text spells a company's name or product. What is meant there is decided later."""
 
 import re
-from collections.abc import Iterator
 from itertools import filterfalse, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from tickerstorm.companies import bare_tickers
-from tickerstorm.companies.company import Company
+from tickerstorm.companies.aliases import MAX_INITIALS, Alias, aliases, of_ticker
 from tickerstorm.companies.folding import fold
 from tickerstorm.companies.misspellings import Misspellings
 from tickerstorm.companies.registry import Registry
-from tickerstorm.records import Via
+
+TICKER_BEHIND = re.compile(r"(?:['’]s)?(?:,? (?:[A-Z&][\w.&]*+|plc)){0,3}\.? ?\(((?:\w+: ?)?\$?[A-Z][A-Z0-9.-]{0,9})\)")
+"""What may follow a name: the rest of it, and then a ticker in brackets."""
 
 _MAX_REMEMBERED_WORDS = 60_000
 _MAX_WORD_CHARS = 40
@@ -24,28 +25,12 @@ _ADDRESS = re.compile(
 )
 _GAP = re.compile(r"\s{1,3}|[^\w\s]|\s*(?:&amp;|[&+–-])\s*")
 _HANDLE = re.compile(r"@\w+(?:[.-]\w+)*")
-_MAX_INITIALS = 3
+_TICKER_OF_EXCHANGE = re.compile(r": ?(?!NASDAQ|NYSE)[A-Z\d][A-Z\d.]*\)")
 _FIRST_CJK = "\u2e80"
 
 
-class Alias(Struct, frozen=True, gc=False):
-    """One way to write a company's name or product."""
-
-    company: Company
-    via: Via
-    text: str
-    words: list[str]
-    doubt: int
-    """0 if it can mean nothing else, 1 if it mostly means the company, 2 if it mostly does not, 3 if hardly ever."""
-    platform: bool = False
-    needs: str = ""
-    """What the text must hold, letter for letter. It saves a closer look at most ordinary words."""
-    is_ticker: bool = False
-    """Whether it is a ticker without its dollar sign."""
-
-
 class Occurrence(Struct, frozen=True, gc=False):
-    """A alias in a text: `words[first:after]`, which is `text[start:end]`."""
+    """An alias in a text: `words[first:after]`, which is `text[start:end]`."""
 
     alias: Alias
     first: int
@@ -63,7 +48,7 @@ class NameIndex:
         self._singles: dict[str, list[Alias]] = {}
         self._phrases: dict[tuple[str, str], list[Alias]] = {}
         for company in registry:
-            for alias in _aliases(company):
+            for alias in aliases(company):
                 if len(alias.words) == 1:
                     self._singles.setdefault(alias.words[0], []).append(alias)
                 elif alias.words:
@@ -71,15 +56,20 @@ class NameIndex:
         self._pairs = frozenset(self._phrases)
         self._needs: dict[str, tuple[str, ...]] = {ticker.lower(): (ticker,) for ticker in self._tickers}
         """For each word that may be a name, the spellings of which the text must hold one."""
-        for word, aliases in self._singles.items():
-            spellings = (*(alias.needs for alias in aliases), *self._needs.get(word, ()))
+        for word, found in self._singles.items():
+            spellings = self._needs.get(word, ())
+            for alias in found:
+                spellings += alias.needs or ("",)
             self._needs[word] = ("",) if "" in spellings else spellings
         self._misspellings = Misspellings(word for word, found in self._singles.items() if _may_be_misspelt(found[0]))
         self._no_names: set[str] = set()
         self._is_no_name = self._no_names.__contains__
 
-    def openings(self, text: str, words: list[str]) -> set[str]:
-        """The words that may start a name in this text. For most posts there is none, and this is all that runs."""
+    def openings(self, text: str, words: list[str], typed: bool) -> set[str]:
+        """The words that may start a name in this text. For most posts there is none, and this is all that runs.
+
+        `typed` is whether a person typed the text, so that a name may be misspelt.
+        """
         found = set()
         needs = self._needs
         for word in filterfalse(self._is_no_name, words):
@@ -89,7 +79,8 @@ class NameIndex:
                         found.add(word)
             elif word.isalpha():
                 if self._misspellings.correct(word):
-                    found.add(word)
+                    if typed:
+                        found.add(word)
                 elif len(word) <= _MAX_WORD_CHARS:
                     self._remember(word)
             # The random ends of short links would crowd out the real words.
@@ -124,12 +115,31 @@ class NameIndex:
                     continue
             occurrences.append(occurrence)
             free_from = occurrence.after
+        if occurrences and "(" in text:
+            limits = [occurrence.start for occurrence in occurrences[1:]] + [len(text)]
+            return [self._by_its_ticker(text, *pair) for pair in zip(occurrences, limits, strict=True)]
         return occurrences
+
+    def _by_its_ticker(self, text: str, occurrence: Occurrence, next_start: int) -> Occurrence:
+        """A ticker in brackets settles the name before it, and chooses between namesakes: "Merck (XTRA:MRK)"."""
+        alias, behind = occurrence.alias, TICKER_BEHIND.match(text, occurrence.end)
+        if behind is None or alias.is_ticker or next_start < behind.start(1):
+            return occurrence
+        company = self._registry.get(self._registry.by_ticker(behind[1]) or "")
+        if company is None or (company is not alias.company and fold(company.name).split()[:1] != alias.words[:1]):
+            return occurrence
+        return replace(occurrence, alias=Alias(company, alias.via, alias.text, alias.words, 0))
+
+    def _is_anothers_ticker(self, framed: str, written: str, alias: Alias) -> bool:
+        """Whether a name in capitals is rather another company's ticker: "IAMGOLD (IAG)", or TEAM for Team."""
+        owner = self._registry.cashtags.get(written, alias.company.id)
+        is_recased = written != alias.text and alias.doubt > 1 and "known" not in alias.company.tags
+        return owner != alias.company.id and (is_recased or framed == f"({written})")
 
     def ticker(self, written: str) -> Alias | None:
         """The alias for a word in capitals that may be a ticker."""
         company = self._registry.cashtags[written] if written in self._tickers else None
-        return _of_ticker(self._registry[company], written) if company else None
+        return of_ticker(self._registry[company], written) if company else None
 
     def _longest(self, text: str, folded: str, words: list[str], first: int, start: int) -> Occurrence | None:
         word = words[first]
@@ -143,10 +153,12 @@ class NameIndex:
         if best:
             return best
         end = start + len(word)
-        written = text[start:end]
+        written, framed = text[start:end], text[max(start - 1, 0) : end + 1]
         for alias in self._singles.get(word, ()):
-            if not alias.needs or alias.needs in text[max(start - 1, 0) : end + 1]:
-                if not alias.doubt and len(word) <= _MAX_INITIALS and alias.text.isupper() and not written.isupper():
+            if _has_needs(alias, framed) and not (
+                written.isupper() and self._is_anothers_ticker(framed, written, alias)
+            ):
+                if not alias.doubt and len(word) <= MAX_INITIALS and alias.text.isupper() and not written.isupper():
                     alias = replace(alias, doubt=1)  # "amd" is as often a slip for "and".
                 return Occurrence(alias, first, first + 1, start, end)
         if alias_of_ticker := self.ticker(written):
@@ -162,48 +174,6 @@ class NameIndex:
                 end,
             )
         return None
-
-
-def _aliases(company: Company) -> Iterator[Alias]:
-    known = "known" in company.tags
-    for text in company.names:
-        yield from _variants(company, "name", text, known)
-    for text in company.products:
-        yield from _variants(company, "product", text, known)
-    for tag in company.cashtags if known else ():
-        if tag.rfind(".") > 0 and tag[-2:] not in (".A", ".B", ".X"):
-            yield Alias(company, "cashtag", tag, fold(tag).split(), 0, needs=tag)
-    if "bare" in company.tags:
-        # These are sure in capitals unless they are as short as initials, and are looked for in lower case too.
-        if len(company.id) > _MAX_INITIALS:
-            yield Alias(company, "name", company.id, [company.id.lower()], 0, needs=company.id)
-        yield _of_ticker(company, company.id)
-
-
-def _of_ticker(company: Company, ticker: str) -> Alias:
-    return Alias(company, "name", ticker, [ticker.lower()], 2, is_ticker=True)
-
-
-def _variants(company: Company, via: Via, text: str, known: bool) -> Iterator[Alias]:
-    mark = company.marks.get(text, "")
-    doubt, platform = mark.count("?"), "~" in mark
-    words = fold(text).split()
-    # Without a letter that folding drops, a name is another word: ČSOB is not "sob".
-    is_cut = len(words) == 1 and text.isalpha() and len(words[0]) < len(text)
-    needs = "@" if text[0] == "@" else text if is_cut or doubt >= (3 if known else 2) else ""
-    yield Alias(company, via, text, words, doubt, platform, needs)
-    if len(words) > 1 and text[0] != "@":
-        if " & " in text:
-            spelt_out = text.replace("&", "and")
-            yield Alias(company, via, spelt_out, fold(spelt_out).split(), doubt, platform, needs and spelt_out)
-        # As in a hashtag or a handle, or typed without the apostrophe or hyphen.
-        if known and len(joined := "".join(words)) > 4:
-            possessive = text.endswith(("'s", "’s")) and len(words) == 2
-            if doubt and not possessive:
-                # #ModelS is a car, and "models" is a word.
-                yield Alias(company, via, text, [joined], 1, platform, text.replace(" ", ""))
-            elif not (possessive and words[0].title() in company.names):
-                yield Alias(company, via, text, [joined], doubt, platform, needs)
 
 
 def _may_be_misspelt(alias: Alias) -> bool:
@@ -226,7 +196,11 @@ def _phrase_end(text: str, folded: str, start: int, alias: Alias) -> int | None:
     # "at t" is not AT&T, though "Johnson Johnson" will do.
     lacks_sign = "&" in alias.text and "&" not in written and len(written) < _MIN_CHARS_WITHOUT_SIGN
     possessive = alias.words[-1] == "s" and written[-2] == " "
-    return None if lacks_sign or possessive or alias.needs not in written else end
+    return None if lacks_sign or possessive or not _has_needs(alias, written) else end
+
+
+def _has_needs(alias: Alias, written: str) -> bool:
+    return not alias.needs or any(map(written.__contains__, alias.needs))
 
 
 def _stands_free(text: str, occurrence: Occurrence) -> bool:
@@ -243,7 +217,7 @@ def _in_no_address(text: str, occurrence: Occurrence) -> bool:
 
 
 def _is_whole_name(text: str, blanked: str, occurrence: Occurrence) -> bool:
-    """False for a part of a web address, of somebody's handle, or of a word with letters that `fold` drops."""
+    """False for a part of a web address, of somebody's handle, of an exchange's code, or of a word with letters that `fold` drops."""
     start, end, alias = occurrence.start, occurrence.end, occurrence.alias
     before, behind = text[start - 1 : start], text[end : end + 1]
     if before == "@" and not text[max(start - 2, 0) : start - 1].isalnum():
@@ -254,6 +228,8 @@ def _is_whole_name(text: str, blanked: str, occurrence: Occurrence) -> bool:
         domain_end = end + len(".com") * (text[start].isupper() and text.startswith(".com", end))
         whole = "\0" not in blanked[start - 1 : start] + blanked[domain_end : domain_end + 1]
         return whole and text.endswith(".com", 0, domain_end)
+    if (before, behind) == ("(", ":") and _TICKER_OF_EXCHANGE.match(text, end):
+        return False
     if any(letter.isalpha() and letter < _FIRST_CJK for letter in before + behind):
         return not alias.text.isascii() and alias.text.lower() in text[max(start - 2, 0) : end + 2].lower()
     return True

@@ -96,7 +96,7 @@ class Registry:
         if wanted := name_key(query.removeprefix("$")):
             spellings = self._by_product | self._by_name
             partial = [name for name in spellings if name.startswith(wanted) or (len(wanted) > 3 and wanted in name)]
-            partial.sort(key=lambda name: (name != wanted, "known" not in spellings[name][0].tags))
+            partial.sort(key=lambda name: (name != wanted, -_prominence(spellings[name][0])))
             found += [company for name in partial for company in spellings[name]]
             found = found or self._near(wanted, spellings)
         return list({company.id: company for company in found}.values())[:limit]
@@ -110,9 +110,11 @@ class Registry:
         twins = [*self.abroad.get(ticker, ()), *coins]
         named = [] if entry.startswith("$") else self.by_name(entry)
         if listed is None:
-            meant = named or twins or self.by_name(legal_names.everyday_name(entry))
+            as_ticker = twins if entry.isupper() and not any("known" in company.tags for company in named) else []
+            meant = as_ticker or named or twins or self.by_name(legal_names.everyday_name(entry))
             meant = meant or self._by_product.get(name_key(entry), [])
-            meant = [company for company in meant if "known" in company.tags] or meant
+            most = max(map(_prominence, meant), default=None)
+            meant = [company for company in meant if _prominence(company) == most]
         elif "known" in listed.tags and not entry.istitle():
             meant = [listed]
         else:
@@ -149,6 +151,10 @@ class Registry:
     @functools.cached_property
     def _by_product(self) -> dict[str, list[Company]]:
         return _by_key((company, company.products) for company in self)
+
+
+def _prominence(company: Company) -> int:
+    return 2 if "known" in company.tags else int("large" in company.tags)
 
 
 def _by_key(spellings: Iterable[tuple[Company, tuple[str, ...]]]) -> dict[str, list[Company]]:

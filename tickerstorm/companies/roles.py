@@ -1,73 +1,54 @@
-"""Tells a company that a post is about from one that only rates, reports or carries it."""
+"""Gathers the clues to whether a broker, an outlet or a holder is the subject of a text, or only its source."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
-from tickerstorm.companies import senses, vectors
+from tickerstorm.companies.cashtags import SpansByCompany
+from tickerstorm.companies.company import Company
 from tickerstorm.companies.cues import CUES
 from tickerstorm.companies.folding import fold
-from tickerstorm.companies.names import Occurrence
+from tickerstorm.companies.headlines import JOINING
+from tickerstorm.companies.registry import Registry
+from tickerstorm.companies.weights import SUBJECT, Clues
+
+SOURCE_TAGS = frozenset(("broker", "outlet"))
+_TAGS = ("broker", "outlet", "finance")
 
 _REACH_CHARS = 140
 _MIN_HEADLINE_WORDS = 5
-_ABOUT_THE_COMPANY = 0.55
-_OPENING_HANDLES = re.compile(r"\.?(?:@\w[\w.-]*+\s++){2,50}+")
+_MAX_OTHERS = 8
 _BYLINE_BEFORE = re.compile(r"(?:\w ?[:|]|\s[-–—|~]+|\s\(|\[)\s*@?$")
 _BYLINE_AFTER = re.compile(r"\s*(?:[)\]]|$|https?:|[#$]|\n)")
 _HEADING_AFTER = re.compile(r"[)\]]?\s?:\s")
-_OWN_TICKER = re.compile(r" ?\((?:\w+: ?)?\$?[A-Z.]{1,6}\)")
-_STAFF_MEMBER = re.compile(r"['’]s [A-Z][a-z]+ [a-z]")
+_OWN_TICKER = re.compile(r"[\w.,& ]{0,16}?\((?:\w+: ?)?\$?[A-Z.]{1,6}\)")
+_STAFF_MEMBER = re.compile(r"['’]s [A-Z][a-z]+ [A-Za-z]")
+_CASHTAG_BEFORE = re.compile(r"\$[A-Za-z.]+,? +$")
 _POSSESSIVE = re.compile(r"['’]s\b")
+_PUBLISHER = re.compile(r" [-–—|] ((?:[A-Z][\w'’.&]* ){1,4}(\w+))$", re.MULTILINE)
+_FOOTER = re.compile(r"(?:The post .{0,300}?)? appeared first on .{0,80}")
 
-
-def in_passing(text: str, words: list[str], occurrence: Occurrence) -> bool:
-    """Whether a platform is only where something was seen: "on YouTube", "my Etsy shop", "#twitch"."""
-    before, behind = senses.neighbours(text, words, occurrence)
-    if before == "via":
-        return True
-    if behind in CUES["company_after"] or behind in CUES["legal_after"] or before in CUES["company_before"]:
-        return False
-    labels = text[occurrence.end : occurrence.end + 1] == ":" or text[occurrence.start - 1 : occurrence.start] in (
-        "#",
-        "(",
-        "|",
-    )
-    if before in CUES["passing_before"] or behind in CUES["passing_after"] or before in CUES["passing_nouns_before"]:
-        needed = 1.6
-    elif behind in vectors.of_company(occurrence.alias.company):
-        return False
-    elif before in CUES["noun_before"] or (labels and (occurrence.alias.via == "product" or occurrence.alias.doubt)):
-        needed = 0.7
-    else:
-        return False
-    nearby = senses.context(words, occurrence)
-    market = vectors.closeness(vectors.vector("+market"), nearby)
-    return 1.7 * market + 0.8 * vectors.closeness(vectors.of_company(occurrence.alias.company), nearby) < needed
-
-
-def is_retweeted(text: str, start: int) -> bool:
-    """Whether this is the handle of "RT @name:", which gives the author."""
-    return text.endswith("RT @", 0, start)
-
-
-def is_carried_along(text: str, words: list[str], occurrence: Occurrence, named_at: set[int]) -> bool:
-    """Whether a handle is only one of those that open a reply: X puts everyone in the thread there.
-
-    `named_at` holds the start of each name in the text. The first of two handles is the one that is answered.
-    """
-    row = _OPENING_HANDLES.match(text)
-    if row is None or occurrence.start >= row.end():
-        return False
-    starts = [handle.end() for handle in re.finditer("@", row[0])]
-    if named_at.issuperset(starts) or (len(starts) == 2 and occurrence.start == starts[0]):
-        return False
-    said = set(words[len(fold(row[0]).split()) :][: 2 * senses.WINDOW_WORDS])
-    subjects = vectors.of_company(occurrence.alias.company), vectors.vector("+market"), vectors.vector("+customer")
-    return sum(vectors.closeness(vector, said) for vector in subjects) < _ABOUT_THE_COMPANY
-
-
+_BEHIND = ("rates", "rated", "says", "foresees", "adjusts", "staff", "leaning", "will", "holds", "company_after")
+_SECOND = ("own", "possessives", "passive_after", "staff", "leaning", "rating", "says")
+_BEFORE = ("source_before", "quoting_before", "company_before", "staff")
 _OF_A_SOURCE = frozenset().union(
     *(CUES[kind] for kind in ("rates", "rated", "says", "adjusts", "staff", "leaning", "rating", "quoting_before"))
 )
+
+
+def without_credits(text: str, author: str | None) -> str:
+    """An outlet's item with spaces in place of the publisher that ends its headline, and of a blog's footer."""
+    if " appeared first on " in text:
+        text = _FOOTER.sub(lambda footer: " " * len(footer[0]), text)
+    headline = text.partition("\n")[0]
+    publisher = _PUBLISHER.search(headline, max(len(headline) - _REACH_CHARS, 0))
+    if author and headline.endswith((f" - {author}", f" | {author}")):
+        credit = author
+    elif publisher and publisher[2].lower() in CUES["publishers"]:
+        credit = publisher[1]
+    else:
+        return text
+    return headline.removesuffix(credit).ljust(len(headline)) + text[len(headline) :]
 
 
 def may_have_source(words: list[str]) -> bool:
@@ -75,13 +56,18 @@ def may_have_source(words: list[str]) -> bool:
     return not _OF_A_SOURCE.isdisjoint(words)
 
 
-def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bool:
-    """Whether the broker or outlet at `text[start:end]` gives an opinion or a report, instead of being its subject.
-
-    `others` is whether the post names another company.
-    """
-    if text[start] == "$" and text[end : end + 2] == " $" and text[max(start - 3, 0) : start] not in ("at ", "by "):
+def is_in_row(text: str, start: int, end: int) -> bool:
+    """Whether a cashtag is only one of a list."""
+    if text[start] != "$" or text.endswith(("at ", "by "), 0, start):
         return False
+    return text.startswith((" $", ", $"), end) or bool(_CASHTAG_BEFORE.search(text, max(start - 10, 0), start))
+
+
+def clues(
+    text: str, company: Company, span: tuple[int, int], found: SpansByCompany, registry: Registry, outlet: bool
+) -> Clues:
+    """The clues for the company at this span. `found` has all the companies in the text."""
+    start, end = span
     left, right = text[max(start - _REACH_CHARS, 0) : start], text[end : end + _REACH_CHARS]
     if ticker := _OWN_TICKER.match(right):
         right = right[ticker.end() :]
@@ -90,26 +76,69 @@ def is_source(text: str, start: int, end: int, outlet: bool, others: bool) -> bo
     before, (behind, second, *_) = earlier[-1] if earlier else "", [*later, "", ""]
     if left.rstrip()[-1:] in (".", "!", "?", ",", ";"):
         before = ""
-    rating = not (CUES["rating"].isdisjoint(later[:14]) and CUES["rating"].isdisjoint(earlier[-16:]))
+    if right.lstrip()[:1] in ("!", "?", ";") or (right.startswith(". ") and behind not in CUES["holds"]):
+        behind = second = ""
+    nearby = {*earlier[-16:], *later[:14]}
+    rating = not CUES["rating"].isdisjoint(nearby)
+    others = [registry[other] for other in islice(found, _MAX_OTHERS) if other != company.id and found[other]]
+    kind = next(tag for tag in _TAGS if tag in company.tags)
 
-    if before in CUES["quoting_before"] and (before in ("via", "per") or behind not in CUES["will"]):
-        return not _POSSESSIVE.match(right)
-    if earlier[-2:] == ["according", "to"] or (before in CUES["source_before"] and (rating or outlet)):
-        return True
-    if others and _STAFF_MEMBER.match(right) and _opines(second, "", later[1:], rating, others):
-        return True
-    if right.lstrip()[:1] not in (".", "!", "?", ";") and _opines(behind, second, later, rating, others or outlet):
-        return True
-    if before in CUES["source_before"] and not CUES["staff"].isdisjoint(earlier[-2:]):
-        return True
+    cues = [f"behind: {cue}" for cue in _BEHIND if behind in CUES[cue]]
+    cues += [f"{cue}, then {then}" for cue in cues for then in _SECOND if second in CUES[then]]
+    cues += [f"before: {cue}" for cue in _BEFORE if before in CUES[cue]]
     if text[start] == "$":
-        return False
-    if _BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right):
-        return others or outlet or len(earlier) >= _MIN_HEADLINE_WORDS
-    return (others or outlet) and bool(_HEADING_AFTER.match(right))
+        cues = [f"{cue}, as a cashtag" for cue in cues] + cues
+    cues += _forms(text[start] == "$", left, right, len(earlier))
+    if not CUES["own_news"].isdisjoint(later[:4]):
+        cues.append("its own news")
+    if not CUES["holdings"].isdisjoint(nearby):
+        cues.append("holdings")
+    if earlier[-2:] == ["according", "to"] or not CUES["staff"].isdisjoint(earlier[-2:] + later[1:3]):
+        cues.append("is quoted")
+    cues.append("always")
+    setting = f"{'another company' if others else 'alone'}{', rating' * rating}"
+    flags = [*cues, *(f"{cue}, {each}" for cue in cues for each in (setting, kind))]
+    flags += [f"before {before}", f"behind {behind}", f"behind {behind}_{second}", f"{kind}, {setting}"]
+    flags += [f"second {second}", f"written {'_'.join(fold(text[start:end]).split())}"]
+    if ticker or len(found[company.id]) > 1:
+        flags.append("with its ticker")
+    if _gives_verdict(behind, second, later, rating, bool(others) or kind == "outlet"):
+        flags.append("gives a verdict")
+    if any(text[at] == "$" for at, _ in found[company.id]):
+        flags.append("has a cashtag")
+    if not CUES["funds"].isdisjoint(later[:7]):
+        flags.append("before a fund's name")
+    for other in others:
+        flags += _beside(text, start, end, found[other.id][0], not SOURCE_TAGS.isdisjoint(other.tags))
+    return Clues(SUBJECT, f"source {company.id}", company.id, start, end, dict.fromkeys(flags, 1.0), nearby, outlet)
 
 
-def _opines(behind: str, second: str, later: list[str], rating: bool, about_another: bool) -> bool:
+def _beside(text: str, start: int, end: int, other: tuple[int, int], is_source: bool) -> Iterator[str]:
+    sort = "a source" if is_source else "a company"
+    follows = other[0] < start
+    yield f"{'follows' if follows else 'leads'} {sort}"
+    if JOINING.fullmatch(text, *((other[1], start) if follows else (end, other[0]))):
+        yield f"listed with {sort}"
+
+
+def _forms(is_cashtag: bool, left: str, right: str, words_before: int) -> Iterator[str]:
+    if is_cashtag:
+        yield "cashtag"
+    elif _BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right):
+        yield "byline" if words_before >= _MIN_HEADLINE_WORDS else "early byline"
+    elif _HEADING_AFTER.match(right):
+        yield "heading"
+    elif left.endswith(": "):
+        yield "behind a heading"
+    if _POSSESSIVE.match(right):
+        yield "owner of a person" if _STAFF_MEMBER.match(right) else "owner"
+    if not words_before:
+        yield "opens the text"
+    elif _BYLINE_AFTER.match(right):
+        yield "ends the text"
+
+
+def _gives_verdict(behind: str, second: str, later: list[str], rating: bool, about_another: bool) -> bool:
     """Whether the words after a broker's name make it the one who speaks."""
     if behind in CUES["staff"]:
         return True

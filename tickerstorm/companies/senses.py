@@ -2,19 +2,35 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from tickerstorm.companies import grammar, headlines, vectors
+from tickerstorm.companies import grammar, headlines, name_uses, vectors
 from tickerstorm.companies.cues import CUES, everyday_words
 from tickerstorm.companies.names import Occurrence
-from tickerstorm.companies.weights import Clues
+from tickerstorm.companies.weights import NAME, Clues
 
 WINDOW_WORDS = 25
 SHORT_POST_WORDS = 3
 
 _MAX_CLOSENESS = 3.0
-_TELLING_BEHIND = CUES["company_after"] | CUES["legal_after"] | CUES["act_after"] | CUES["verb_after"] | {"to"}
+_POINTING_BEHIND = CUES["company_after"] | CUES["legal_after"] | CUES["act_after"]
+_TELLING_BEHIND = _POINTING_BEHIND | CUES["verb_after"] | {"to"}
 _LOWER_CASE_WORD = re.compile(rf" [a-zà-ÿ]{{4}}|^[a-z]| (?:{'|'.join(sorted(CUES['prose']))}) ")
 _NEXT_IS_CAPITAL = re.compile(r"[ -][A-Z][a-zà-ÿ]")
+
+
+class Scene(NamedTuple):
+    """The text in which a doubtful name or ticker stands."""
+
+    text: str
+    words: list[str]
+    beside: Sequence[Occurrence]
+    """The name itself, and those next to it in the text."""
+    settled: bool
+    """Whether the text surely names this company elsewhere."""
+    others: bool
+    """Whether it surely names another."""
+    outlet: bool
 
 
 def neighbours(text: str, words: list[str], occurrence: Occurrence) -> tuple[str, str]:
@@ -38,68 +54,58 @@ def context(words: list[str], occurrence: Occurrence) -> set[str]:
     return nearby.difference(occurrence.alias.words)
 
 
-def clues(
-    text: str, words: list[str], occurrence: Occurrence, beside: Sequence[Occurrence], settled: bool, others: bool
-) -> Clues | bool:
-    """The clues to weigh, or the answer where one clue decides. `beside` are the names next to it in the text.
-
-    `settled` if the post surely names this company elsewhere; `others` if it surely names another.
-    """
+def clues(occurrence: Occurrence, scene: Scene) -> Clues | bool:
+    """The clues to weigh, or the answer where it is plain."""
+    text, words, beside = scene.text, scene.words, scene.beside
     alias = occurrence.alias
-    name = "_".join(alias.words)
-    other_meaning = vectors.vector(name)
+    company, name = alias.company, "_".join(alias.words)
+    known, other_meaning = "known" in company.tags, vectors.vector(name)
     before, behind = neighbours(text, words, occurrence)
     is_handle = text[occurrence.start - 1 : occurrence.start] == "@"
-    if not is_handle and other_meaning and (f"{before}_{name}" in other_meaning or f"{name}_{behind}" in other_meaning):
-        return False
+    in_phrase = not is_handle and (f"{before}_{name}" in other_meaning or f"{name}_{behind}" in other_meaning)
     misspelt = len(alias.words) == 1 and name != words[occurrence.first]
     if _is_part_of_something(text, occurrence, before, misspelt):
         return False
-    company = alias.company
-    known = "known" in company.tags
-    if settled or (known and alias.via == "name" and is_handle and alias.doubt < 3):
-        return True
+    if scene.settled or (known and alias.via == "name" and is_handle and alias.doubt < 3):
+        return not in_phrase
     written = text[occurrence.start : occurrence.end]
     follows_capital = bool(before) and text[occurrence.start - 1 - len(before)].isupper()
-    is_employer = known and behind in CUES["officer_after"]
-    if (behind in CUES["legal_after"] or is_employer) and written[0].isupper() and not follows_capital:
+    if known and alias.doubt == 1 and written == alias.text and not (follows_capital or other_meaning):
         return True
-    if company.cashtags and f"({company.cashtags[0]})" in text[occurrence.end : occurrence.end + 40]:
-        return True
-    if alias.doubt == 3 and not known and not _may_be_subject(text, occurrence, before, behind, beside):
+    if alias.doubt == 3 and not (known or scene.outlet or _may_be_subject(text, occurrence, before, behind, beside)):
         return False
-    is_plain = known and alias.doubt == 1 and written == alias.text and not follows_capital
-    if is_plain and not other_meaning:
-        return True
     nearby, own = context(words, occurrence), vectors.of_company(company)
-    if is_plain and others and other_meaning.keys().isdisjoint(nearby):
-        return True
     market = _closeness(vectors.vector("+market"), nearby - {behind})
-    is_pointed = behind in CUES["company_after"] or behind in CUES["act_after"] or "%" in text or len(beside) > 1
-    if alias.doubt == 3 and not (market or is_pointed) and own.keys().isdisjoint(nearby):
+    is_pointed = behind in _POINTING_BEHIND or "%" in text or len(beside) > 1 or text.startswith(" :", occurrence.end)
+    if alias.doubt == 3 and not (market or is_pointed or scene.outlet) and own.keys().isdisjoint(nearby):
         return False
 
     sort = f"{'?' * alias.doubt}{'' if known else ' little-known'}{' phrase' * (len(alias.words) > 1)}"
-    case = _case(text, occurrence, before)
+    case, traits = _case(text, occurrence, before), name_uses.traits(name)
     flags = ["always", sort, case, f"{case}, {sort}", alias.via, f"before {before}", f"behind {behind}"]
-    flags += _from_cues(occurrence, before, behind)
+    flags += _from_cues(occurrence, before, behind, traits)
     if case == "lower case":
-        flags += _of_lower_case(text, occurrence, before)
+        flags += _of_lower_case(text, occurrence, before, traits)
     else:
-        flags += _of_capital(text, words, occurrence, before, case, behind in own)
+        flags += _of_capital(text, words, occurrence, before, case, behind in own, traits)
         flags += headlines.flags(text, words, occurrence, before, behind, beside)
     if misspelt:
         flags.append("misspelt")
     if len(words) <= SHORT_POST_WORDS:
         flags.append(f"short post, {sort}")
-    if others:
+    if scene.others:
         flags.append("another company" if known else "another company, little-known")
+    if scene.outlet:
+        flags.append("in news")
+    if not known:
+        flags += (f"size {company.size}", "its whole name" if alias.text == company.name else "a short name")
+    if in_phrase:
+        flags.append("in another meaning's phrase")
     if other_meaning:
-        part = grammar.flag(text, words, occurrence, before, behind, own)
-        if part == grammar.VERB:
-            return False
-        flags += ("has another meaning", part)
+        flags += ("has another meaning", grammar.flag(text, words, occurrence, before, behind, own, traits))
     features = dict.fromkeys(flags, 1.0)
+    if case != "lower case":
+        features |= name_uses.features(name)
     features["market words"] = features[f"market words, {case}"] = features[f"market words, {sort}"] = market
     if not market:
         features[f"no market word, {sort}"] = 1.0
@@ -110,7 +116,7 @@ def clues(
         features["another meaning's word beside"] = other_meaning.get(behind, 0.0) + other_meaning.get(before, 0.0)
     else:
         features["everyday words"] = _closeness(vectors.vector("+everyday"), nearby)
-    return Clues(features, nearby)
+    return Clues(NAME, name, company.id, occurrence.start, occurrence.end, features, nearby, scene.outlet)
 
 
 def _is_part_of_something(text: str, occurrence: Occurrence, before: str, misspelt: bool) -> bool:
@@ -128,7 +134,7 @@ def _may_be_subject(text: str, occurrence: Occurrence, before: str, behind: str,
     if behind in _TELLING_BEHIND or behind.endswith(("s", "ed")) or before in CUES["company_before"]:
         return True
     end = occurrence.end
-    if "%" in text[end : end + 14] or text.startswith(("'s", "’s"), end):
+    if "%" in text[end : end + 14] or text.startswith(("'s", "’s", " :"), end):
         return True
     return any(0 < max(other.start - end, occurrence.start - other.end) <= len(", and ") for other in beside)
 
@@ -156,10 +162,10 @@ def _case(text: str, occurrence: Occurrence, before: str) -> str:
     return "capital in mid-sentence" if before else "capital at the start"
 
 
-def _of_lower_case(text: str, occurrence: Occurrence, before: str) -> Iterator[str]:
+def _of_lower_case(text: str, occurrence: Occurrence, before: str, traits: list[str]) -> Iterator[str]:
     alias = occurrence.alias
-    if alias.words[0] in CUES["always_names"]:
-        yield "behind a first name" if before in CUES["first_names"] else "always_names"
+    if "always-a-name" in traits:
+        yield "behind a first name" if before in CUES["first_names"] else "always a name"
     if alias.text.isupper():
         yield "initials in lower case"
     if text[occurrence.start - 1 : occurrence.start] == "#":
@@ -167,7 +173,13 @@ def _of_lower_case(text: str, occurrence: Occurrence, before: str) -> Iterator[s
 
 
 def _of_capital(
-    text: str, words: list[str], occurrence: Occurrence, before: str, case: str, own_word_follows: bool
+    text: str,
+    words: list[str],
+    occurrence: Occurrence,
+    before: str,
+    case: str,
+    own_word_follows: bool,
+    traits: list[str],
 ) -> Iterator[str]:
     """Beside another capital, a name is often part of a longer one: Harrison Ford."""
     alias, start, end = occurrence.alias, occurrence.start, occurrence.end
@@ -182,7 +194,7 @@ def _of_capital(
             yield "behind an ordinary first word" if is_ordinary else "behind a rare first word"
         if "known" not in alias.company.tags:
             yield "behind a capital, little-known"
-    elif before and alias.words[0] in CUES["countable"] and case == "capital in mid-sentence":
+    elif before and "countable" in traits and case == "capital in mid-sentence":
         yield "noun with a capital"
     if (
         not own_word_follows
@@ -199,21 +211,16 @@ def _opens_sentence(word: str) -> bool:
     return word in CUES["openers"] or word in CUES["noun_before"] or word in vectors.vector("+market")
 
 
-_AFTER = ("legal_after", "company_after", "act_after", "verb_after")
+_AFTER = ("legal_after", "officer_after", "company_after", "act_after", "verb_after")
 _BEFORE = ("company_before", "noun_before", "firm_before", "bare_after")
 
 
-def _from_cues(occurrence: Occurrence, before: str, behind: str) -> list[str]:
-    word, doubt = occurrence.alias.words[0], occurrence.alias.doubt
+def _from_cues(occurrence: Occurrence, before: str, behind: str, traits: list[str]) -> list[str]:
     flags = [cue for cue in _AFTER if behind in CUES[cue]] + [cue for cue in _BEFORE if before in CUES[cue]]
-    flags += [f"{cue}, {'?' * doubt}" for cue in flags]
-    if word in CUES["contested"]:
-        flags.append("contested")
-    if word in CUES["countable"] and (not before or before in CUES["openers"]):
-        if behind in ("is", "was") and word in CUES["named_alike"]:
-            flags.append("subject, named_alike")
-        elif behind in CUES["verb_after"] or behind.endswith("ed"):
-            flags.append("subject without an article")
+    flags += [f"{cue}, {'?' * occurrence.alias.doubt}" for cue in flags]
+    opens = not before or before in CUES["openers"]
+    if opens and "countable" in traits and (behind in CUES["verb_after"] or behind.endswith("ed")):
+        flags.append("subject without an article")
     if behind.isdigit():
         flags.append(f"number behind, {occurrence.alias.via}")
     if before.isdigit():

@@ -2,14 +2,15 @@
 
 import functools
 import re
-from collections.abc import Sequence
 
 from tickerstorm.companies import bare_tickers, senses, vectors
 from tickerstorm.companies.cues import CUES
+from tickerstorm.companies.folding import fold
 from tickerstorm.companies.names import Occurrence
-from tickerstorm.companies.weights import Clues
+from tickerstorm.companies.weights import TICKER, Clues
 
 _TALKED_OF = 0.5
+_MAX_NAME_WORDS = 6
 _CAPITALS_BEFORE = re.compile(r"(?<![$\w])[A-Z]{2,}[ ,.!'’-]{1,2}$")
 _CAPITALS_BEHIND = re.compile(r"[ ,.!'’-]{1,2}[A-Z]{2,}\b")
 _LOWER_CASE_WORD = re.compile(r"(?:^|\s)[A-Za-z][a-z]{2}")
@@ -17,10 +18,9 @@ _FIGURE = re.compile(r":? (?:[+−-]\d|\$\d|\d[\d.]*(?:[cp%]\b|%|/\d)|(?:to|at|i
 _PART_OF_CODE = re.compile(r"[-.]?\d|['’][a-rt-z]|&\w|[-*][A-Za-z]")
 
 
-def clues(
-    text: str, words: list[str], occurrence: Occurrence, beside: Sequence[Occurrence], settled: bool, others: bool
-) -> Clues | bool:
+def clues(occurrence: Occurrence, scene: senses.Scene) -> Clues | bool:
     """The same as `senses.clues`, for a ticker."""
+    text, words, beside, settled, others, outlet = scene
     alias, start, end = occurrence.alias, occurrence.start, occurrence.end
     written, sign, company = text[start:end], text[start - 1 : start], alias.company
     commonness, popularity = bare_tickers.usage(alias.text)
@@ -31,7 +31,7 @@ def clues(
     if others and popularity == 1 and commonness < bare_tickers.WORD_ZIPF and written.isupper():
         return True
     near = words[max(occurrence.first - senses.WINDOW_WORDS, 0) : occurrence.after + senses.WINDOW_WORDS]
-    if popularity < _TALKED_OF and not others and len(beside) == 1 and _words_of_trade().isdisjoint(near):
+    if popularity < _TALKED_OF and not (others or outlet) and len(beside) == 1 and _words_of_trade().isdisjoint(near):
         return False
     before, behind = senses.neighbours(text, words, occurrence)
     nearby = senses.context(words, occurrence)
@@ -55,6 +55,8 @@ def clues(
         "everyday words": min(vectors.closeness(vectors.vector("+everyday"), nearby), 2.0),
         "another company": others,
         "another popular ticker": any(_is_popular_ticker(other) for other in beside if other.start != start),
+        "size": company.size / 3,
+        "in news": outlet,
         "short post": len(words) <= senses.SHORT_POST_WORDS,
         "opens the post": not occurrence.first,
         "ticker_after": behind in CUES["ticker_after"],
@@ -74,9 +76,11 @@ def clues(
     if sign == "#":
         features["hashtag"] = 1.0
     elif sign == "(" and text.startswith(")", end):
+        earlier = words[max(occurrence.first - _MAX_NAME_WORDS, 0) : occurrence.first]
         features["in brackets"] = 1.0
         features["behind its name"] = any(o.alias.company is company and o.start < start for o in beside)
-    return Clues(features, nearby)
+        features["behind its first word"] = not set(fold(company.name).split()[:1]).isdisjoint(earlier)
+    return Clues(TICKER, f"${alias.text}", company.id, start, end, features, nearby, outlet)
 
 
 @functools.cache

@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tickerstorm.companies import legal_names, tickers
-from tickerstorm.companies.company import Company, from_row
+from tickerstorm.companies.company import SECOND_LISTING, Company, from_row
 from tickerstorm.companies.cues import everyday_words
 from tickerstorm.companies.folding import fold, name_key
 from tickerstorm.companies.registry import Registry
@@ -65,7 +65,7 @@ def own_companies(user_rows: Iterable[tuple[str, Fields]], shipped: Registry) ->
         if any(cells[column] for column in _OWN_COLUMNS) or (cells["name"] and not ticker and not cells["cik"]):
             if not _TICKER.fullmatch(ticker):
                 raise TickerstormError(f"{where}: the id must be a ticker such as AAPL or UMI.BR, not {ticker[:30]!r}.")
-            company_id = shipped.by_ticker(ticker) or ticker
+            company_id = _id_of(ticker, cells, shipped)
             companies[company_id] = _written(companies.get(company_id) or shipped.get(company_id), ticker, cells, where)
         elif _TICKER.fullmatch(ticker) and not tickers.ISIN.match(ticker):
             issuers.setdefault(cells["cik"] or ticker, []).append(cells | {"symbol": ticker})
@@ -74,6 +74,13 @@ def own_companies(user_rows: Iterable[tuple[str, Fields]], shipped: Registry) ->
         if company := _listed(rows, shipped, companies, by_name):
             companies[company.id] = by_name[name_key(company.name)] = company
     return list(companies.values())
+
+
+def _id_of(ticker: str, cells: Fields, shipped: Registry) -> str:
+    owner = shipped.get(shipped.by_ticker(ticker) or "")
+    if owner is None or (cells["name"] and owner.marks.get(f"${ticker}") == SECOND_LISTING):
+        return ticker
+    return owner.id
 
 
 def rows_of(path: Path) -> Iterator[tuple[str, Fields]]:

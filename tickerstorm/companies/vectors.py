@@ -4,10 +4,12 @@ import functools
 from collections.abc import Set
 from math import fsum
 
-from tickerstorm.companies.company import DATA, Company, read_rows
+from tickerstorm.companies.company import DATA, Company, keyed_rows
 from tickerstorm.companies.folding import fold
 
 Vector = dict[str, float]
+
+_VECTORS = DATA / "vectors.tsv"
 
 
 def closeness(vector: Vector, words: Set[str]) -> float:
@@ -26,7 +28,7 @@ def of_company(company: Company) -> Vector:
 def vector(subject: str) -> Vector:
     """The vector of a company id, a `+topic`, or the other meaning of a `$CASHTAG` or a name in lower case."""
     weights: Vector = {}
-    for item in _rows().get(subject, "").split():
+    for item in keyed_rows(_VECTORS).get(subject, "").split():
         if item[0] == "+":
             weights |= vector(item)
         else:
@@ -36,9 +38,4 @@ def vector(subject: str) -> Vector:
 
 
 def has_vector(subject: str) -> bool:
-    return subject in _rows()
-
-
-@functools.cache
-def _rows() -> dict[str, str]:
-    return {row[0]: row[1] for row in read_rows(DATA / "vectors.tsv")}
+    return subject in keyed_rows(_VECTORS)

@@ -1,4 +1,4 @@
-"""Weighs the clues for and against a doubtful name or ticker, with weights that training.companies fits."""
+"""Weighs the clues for and against a doubtful link, with weights that training.companies fits."""
 
 import functools
 from collections import defaultdict
@@ -10,38 +10,46 @@ from typing import NamedTuple
 
 from tickerstorm.companies import vectors
 from tickerstorm.companies.company import DATA, read_rows
-from tickerstorm.companies.names import Occurrence
 
 WEIGHTS = DATA / "weights.tsv"
 
 NEAR = "near "
 """Begins a feature that is a word of the context."""
 
+NAME, TICKER, SUBJECT = "name", "ticker", "subject"
+"""What can be in doubt: a word is a company's name, capitals are its ticker, or a broker is the news's subject."""
+
 
 class Clues(NamedTuple):
-    """What the text around a doubtful name or ticker shows."""
+    """What the text around `text[start:end]` shows. `question` is `NAME`, `TICKER` or `SUBJECT`."""
 
+    question: str
+    spelling: str
+    """The name, ticker or broker that is asked about, which may have weights of its own."""
+    company: str
+    start: int
+    end: int
     features: dict[str, float]
     nearby: set[str]
+    outlet: bool
+    """Whether the text is an outlet's, where the same words are far more often a company's name."""
+
+    def scopes(self) -> tuple[str, ...]:
+        """The sets of weights that add up: the spelling's own, then those that all spellings share."""
+        own = self.spelling, self.question
+        return (*own, f"{self.question} in news") if self.outlet else own
+
+    def share_of_word(self) -> float:
+        """What one word of the context counts for, so that length alone settles nothing."""
+        return 4 / sqrt(len(self.nearby) + 4)
 
 
-Judge = Callable[[Occurrence, Clues], bool]
-"""Tells whether a doubtful name or ticker means its company."""
-
-
-def scopes(occurrence: Occurrence) -> tuple[str, str]:
-    """The scope of the weights that all names or all tickers share, and that of this one's own."""
-    alias = occurrence.alias
-    return ("ticker", f"${alias.text}") if alias.is_ticker else ("name", "_".join(alias.words))
-
-
-def share_of_word(clues: Clues) -> float:
-    """What one word of the context counts for, so that length alone settles nothing."""
-    return 4 / sqrt(len(clues.nearby) + 4)
+Judge = Callable[[Clues], bool]
+"""Tells whether a doubtful link holds."""
 
 
 class LinearJudge:
-    """A logistic regression: a name is linked when its weighted clues add up to more than 0."""
+    """A logistic regression: a link holds when its weighted clues add up to more than 0."""
 
     def __init__(self, weights: Iterable[tuple[str, str, float]]) -> None:
         self._of_features: dict[str, dict[str, float]] = defaultdict(dict)
@@ -50,18 +58,18 @@ class LinearJudge:
             table = self._of_words if feature.startswith(NEAR) else self._of_features
             table[scope][feature.removeprefix(NEAR)] = weight
 
-    def __call__(self, occurrence: Occurrence, clues: Clues) -> bool:
-        return self.margin(occurrence, clues) > 0
+    def __call__(self, clues: Clues) -> bool:
+        return self.margin(clues) > 0
 
-    def margin(self, occurrence: Occurrence, clues: Clues) -> float:
-        features, nearby = clues
+    def margin(self, clues: Clues) -> float:
+        features, nearby = clues.features, clues.nearby
         total = context = 0.0
-        for scope in scopes(occurrence):
+        for scope in clues.scopes():
             if weights := self._of_features.get(scope):
                 total += sum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
             if weights := self._of_words.get(scope):
                 context += vectors.closeness(weights, nearby)
-        return total + context * share_of_word(clues)
+        return total + context * clues.share_of_word()
 
 
 @functools.cache

@@ -3,37 +3,59 @@
 import click
 
 from tickerstorm.companies import Registry
-from tickerstorm.companies.company import COLUMNS, DATA, Company, read_rows
+from tickerstorm.companies.company import COLUMNS, DATA, Company, keyed_rows, read_rows
 from tickerstorm.companies.loading import OPTIONAL, shipped_rows
-from training.companies import bare_tickers, everyday, fitting, identifiers, registry, vectors
+from training.companies import (
+    bare_tickers,
+    everyday,
+    fitting,
+    identifiers,
+    listings,
+    name_uses,
+    naming,
+    registry,
+    vectors,
+)
 from training.companies.tables import HERE, write_rows
 from training.datasets import public_data
 
 
 @click.command(help=__doc__)
-@click.option("--listings", is_flag=True, help="Also take in the installed lists of listed companies.")
+@click.option("--listings", "installed", is_flag=True, help="Also take in the installed lists of listed companies.")
 @click.option("--weights", "only_weights", is_flag=True, help="Only fit the weights.")
 @click.option("--folds", type=click.IntRange(min=2), help="Only cross-validate the weights on the training posts.")
-def main(listings: bool, only_weights: bool, folds: int | None) -> None:
+def main(installed: bool, only_weights: bool, folds: int | None) -> None:
     if folds:
         click.echo(fitting.cross_validate(folds))
         return
     if not only_weights:
-        companies = _companies(listings)
-        optional = [company for setting in OPTIONAL for company in shipped_rows(setting)]
-        write_rows(DATA / "companies.tsv", COLUMNS, (company.row() for company in companies))
-        write_rows(DATA / "identifiers.tsv", ("id", "identifiers"), identifiers.rows(Registry(companies)))
-        write_rows(DATA / "bare_tickers.tsv", bare_tickers.COLUMNS, bare_tickers.rows([*companies, *optional]))
-        everyday.write_word_lists(companies)
-        learned = vectors.learn(companies, vectors.read_posts(public_data()))
-        write_rows(DATA / "vectors.tsv", ("subject", "topics and weighted words"), learned.items())
-        click.echo(f"{len(companies)} companies and {len(learned)} vectors")
+        _write_registry(_companies(installed))
+        # The weights are fitted with the registry that has just been written.
+        shipped_rows.cache_clear()
+        keyed_rows.cache_clear()
     click.echo(f"{fitting.write_weights()} weights")
 
 
-def _companies(listings: bool) -> list[Company]:
+def _write_registry(companies: list[Company]) -> None:
+    merger = listings.Merger(companies)
+    merger.add_written()
+    for listing in (*listings.american(public_data()), *listings.elsewhere(public_data())):
+        merger.add(listing)
+    companies, counts = naming.named(list(merger.companies.values()), merger.names, merger.written)
+    optional = [company for setting in OPTIONAL for company in shipped_rows(setting)]
+    write_rows(DATA / "companies.tsv", COLUMNS, (company.row() for company in companies))
+    write_rows(DATA / "name_uses.tsv", name_uses.COLUMNS, name_uses.rows(companies, counts))
+    write_rows(DATA / "identifiers.tsv", ("id", "identifiers"), identifiers.rows(Registry(companies), merger.isins))
+    write_rows(DATA / "bare_tickers.tsv", bare_tickers.COLUMNS, bare_tickers.rows([*companies, *optional]))
+    everyday.write_word_lists(companies)
+    learned = vectors.learn(companies, vectors.read_posts(public_data()))
+    write_rows(DATA / "vectors.tsv", ("subject", "topics and weighted words"), learned.items())
+    click.echo(f"{len(companies)} companies and {len(learned)} vectors")
+
+
+def _companies(installed: bool) -> list[Company]:
     shipped = list(shipped_rows("companies"))
-    if not listings:
+    if not installed:
         return registry.revise(shipped)
     ids = {row[0]: row[1] for row in read_rows(HERE / "ids.tsv")}
     companies = registry.build(registry.us_issuers(), registry.european_members(), ids, shipped)

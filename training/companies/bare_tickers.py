@@ -1,11 +1,11 @@
 """How common each ticker is as a word, and how much traders talk of it."""
 
 import math
-import re
 import tomllib
 from collections import Counter
 
 from tickerstorm.companies.bare_tickers import MAX_LETTERS, MIN_LETTERS, NEVER
+from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.companies.company import Company
 from training.companies import posts
 from training.companies.everyday import commonness
@@ -21,7 +21,7 @@ _MAX_FROM_POSTS = 0.6
 def rows(companies: list[Company]) -> list[tuple[str, str, str]]:
     lists = tomllib.loads((HERE / "bare_tickers.toml").read_text(encoding="utf-8"))
     never, popular, ambiguous = (set(lists[name].split()) for name in ("never", "popular", "ambiguous"))
-    uses = Counter(tag for text in posts.real() for tag in set(re.findall(r"\$([A-Z]+)\b", text)))
+    uses = Counter(tag[1:] for text in posts.real() for tag in set(CASHTAG.findall(text)))
     found = []
     for company in companies:
         for tag in company.cashtags:

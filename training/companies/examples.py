@@ -7,15 +7,14 @@ its own cashtag means the company, as does a cashtag that has lost its sign. A w
 import random
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
 from tickerstorm.companies import Linker, bare_tickers, load_registry
 from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.companies.company import read_rows
 from tickerstorm.companies.cues import everyday_words
-from tickerstorm.companies.names import Occurrence
-from tickerstorm.companies.weights import Clues, scopes
+from tickerstorm.companies.weights import SUBJECT, TICKER, Clues
 from tickerstorm.settings import Settings
 from training.companies import posts
 
@@ -30,16 +29,35 @@ _PRICE_TARGET = "TGT"
 class Example(NamedTuple):
     source: str
     text: str
-    occurrence: Occurrence
     clues: Clues
     meant: bool
+
+
+class Doubts:
+    """Shows all that the linker would have to weigh in a text."""
+
+    def __init__(self) -> None:
+        self._seen: list[Clues] = []
+        self._meant: Container[str] = ()
+        self.linker = Linker(Settings(), judge=self._note)
+
+    def of(self, text: str, outlet: bool = False, meant: Container[str] = ()) -> list[Clues]:
+        """The doubtful names of the companies in `meant` are taken to hold, as are famous ones, so that a
+        broker's role is weighed beside the companies that it would really have."""
+        self._seen, self._meant = [], meant
+        self.linker.link(text, outlet=outlet)
+        return self._seen
+
+    def _note(self, clues: Clues) -> bool:
+        self._seen.append(clues)
+        return clues.question == SUBJECT or clues.company in self._meant or clues.features.get("often confirmed", 0) > 1
 
 
 class Examples:
     def __init__(self, seed: int = 0) -> None:
         self._random = random.Random(seed)
-        self._seen: list[tuple[Occurrence, Clues]] = []
-        self._linker = Linker(Settings(), judge=self._note)
+        self._doubts = Doubts()
+        self._linker = self._doubts.linker
         self._registry = load_registry(Settings())
         self._tickers = sorted(bare_tickers.candidates(self._registry))
         self._texts = list(posts.real())
@@ -49,31 +67,21 @@ class Examples:
         return [
             *self._written(),
             *self._labelled(),
-            *_capped(self._beside_their_cashtags(), 12),
-            *_capped(self._in_place_of_famous_names(), 3),
-            *_capped(self._without_their_signs(), 10),
-            *_capped(self._in_place_of_abbreviations(), 4),
-            *_capped(self._shouted(), 10),
+            *capped(self._beside_their_cashtags(), 12),
+            *capped(self._in_place_of_famous_names(), 3),
+            *capped(self._without_their_signs(), 10),
+            *capped(self._in_place_of_abbreviations(), 4),
+            *capped(self._shouted(), 10),
             *self._in_everyday_posts(),
-            *_capped(self._in_place_of_common_words(), 6),
+            *capped(self._in_place_of_common_words(), 6),
         ]
-
-    def doubtful(self, text: str) -> list[tuple[Occurrence, Clues]]:
-        """All that the linker would have to weigh in a text."""
-        self._seen = []
-        self._linker.link(text)
-        return self._seen
-
-    def _note(self, occurrence: Occurrence, clues: Clues) -> bool:
-        self._seen.append((occurrence, clues))
-        return False
 
     def _of(self, source: str, text: str, company: str, meant: bool, ticker: bool | None = None) -> list[Example]:
         """The company's first doubtful name in a text, and its first ticker, or only the sort that is asked for."""
-        found: dict[bool, Example] = {}
-        for occurrence, clues in self.doubtful(text):
-            if occurrence.alias.company.id == company and ticker in (None, occurrence.alias.is_ticker):
-                found.setdefault(occurrence.alias.is_ticker, Example(source, text, occurrence, clues, meant))
+        found: dict[str, Example] = {}
+        for clues in self._doubts.of(text):
+            if clues.company == company and clues.question != SUBJECT and ticker in (None, clues.question == TICKER):
+                found.setdefault(clues.question, Example(source, text, clues, meant))
         return list(found.values())
 
     def _written(self) -> Iterator[Example]:
@@ -190,10 +198,10 @@ def _unsigned(cashtag: re.Match[str]) -> str:
     return cashtag[0][1:]
 
 
-def _capped(examples: Iterable[Example], most: int) -> Iterator[Example]:
+def capped(examples: Iterable[Example], most: int) -> Iterator[Example]:
     """At most so many for each name or ticker, or the weights would be all about Apple."""
-    counts: Counter[str] = Counter()
+    counts: Counter[tuple[str, bool]] = Counter()
     for example in examples:
-        counts[scope := scopes(example.occurrence)[1]] += 1
-        if counts[scope] <= most:
+        counts[key := (example.clues.spelling, example.meant)] += 1
+        if counts[key] <= most:
             yield example

@@ -4,8 +4,9 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from tickerstorm.companies.weights import NEAR, WEIGHTS, LinearJudge, scopes, share_of_word
+from tickerstorm.companies.weights import NAME, NEAR, SUBJECT, TICKER, WEIGHTS, LinearJudge
 from training.companies.examples import Example, Examples
+from training.companies.headline_examples import HeadlineExamples
 from training.companies.tables import write_rows
 
 REGULARISATION = 1.0
@@ -21,14 +22,29 @@ SOURCE_WEIGHTS = {
     "shouted": 0.5,
     "everyday": 0.5,
     "in place of a word": 0.3,
+    "headline as a post": 0.3,
+    "put in title case": 0.3,
+    "beside its ticker": 0.3,
+    "broker in another's place": 0.25,
+    "in place of a headline's name": 0.2,
+    "in place of a headline's word": 0.2,
 }
 """How much an example that was made counts, beside one that was labelled."""
 
-MARGINS = {"name": 0.3, "ticker": 0.2}
+MARGINS = {
+    NAME: 0.3,
+    TICKER: 0.2,
+    SUBJECT: 0.0,
+    f"{NAME} in news": -0.3,
+    f"{TICKER} in news": -0.2,
+    f"{SUBJECT} in news": 0.0,
+}
 """Taken off the log odds. A stream has far more posts on other subjects than the examples have."""
 
 _SMALLEST_WEIGHT = 0.04
-_OWN_FEATURES = ("always", "lower case", "before ", "behind ")
+_OWN_FEATURES = ("always", "in news", "lower case", "before ", "behind ")
+_TRUE_TO_USE = ("beside its cashtag", "headline as a post", "put in title case", "beside its ticker")
+_OF_A_NEIGHBOUR = ("before ", "behind ", "second ", "ending ", "written ")
 
 Row = tuple[str, str, float]
 
@@ -57,12 +73,14 @@ def fit(examples: Sequence[Example]) -> list[Row]:
 
 
 def _features(example: Example) -> dict[tuple[str, str], float]:
-    shared, own = scopes(example.occurrence)
+    own, *shared = example.clues.scopes()
     given = {feature: float(value) for feature, value in example.clues.features.items() if value}
-    near = dict.fromkeys((NEAR + word for word in example.clues.nearby if word.isalpha()), share_of_word(example.clues))
-    features = {(shared, feature): value for feature, value in (given | near).items()}
+    near = dict.fromkeys(
+        (NEAR + word for word in example.clues.nearby if word.isalpha()), example.clues.share_of_word()
+    )
+    features = {(scope, feature): value for scope in shared for feature, value in (given | near).items()}
     # The examples that were made say nothing true of how one name is used.
-    if example.source not in SOURCE_WEIGHTS or example.source == "beside its cashtag":
+    if example.source not in SOURCE_WEIGHTS or example.source in _TRUE_TO_USE:
         features |= {(own, f): value for f, value in (given | near).items() if f.startswith((*_OWN_FEATURES, NEAR))}
     return features
 
@@ -73,11 +91,15 @@ def _sort_of(scope: str, feature: str) -> str:
         return "near" if is_shared else "own near"
     if not is_shared:
         return "own"
-    return "neighbour" if feature.startswith(("before ", "behind ")) and feature.count(" ") == 1 else "shared"
+    return "neighbour" if feature.startswith(_OF_A_NEIGHBOUR) and feature.count(" ") == 1 else "shared"
+
+
+def all_examples() -> list[Example]:
+    return [*Examples().all(), *HeadlineExamples().all()]
 
 
 def write_weights() -> int:
-    weights = fit(Examples().all())
+    weights = fit(all_examples())
     write_rows(
         WEIGHTS, ("scope", "feature", "weight"), ((scope, name, f"{weight:g}") for scope, name, weight in weights)
     )
@@ -90,14 +112,14 @@ def held_out_margins(examples: Sequence[Example], folds: int) -> list[float]:
     judges = [
         LinearJudge(fit([e for e, at in zip(examples, places, strict=True) if at != fold])) for fold in range(folds)
     ]
-    return [judges[at].margin(e.occurrence, e.clues) for e, at in zip(examples, places, strict=True)]
+    return [judges[at].margin(e.clues) for e, at in zip(examples, places, strict=True)]
 
 
 def cross_validate(folds: int) -> str:
-    examples = Examples().all()
+    examples = all_examples()
     outcomes: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
     for example, margin in zip(examples, held_out_margins(examples, folds), strict=True):
-        outcomes[f"{scopes(example.occurrence)[0]}, {example.source}"][example.meant, margin > 0] += 1
+        outcomes[f"{example.clues.question}, {example.source}"][example.meant, margin > 0] += 1
     return "\n".join(
         f"{source:40} linked {n[True, True]} of {n[True, True] + n[True, False]} that mean the company, "
         f"and {n[False, True]} of {n[False, True] + n[False, False]} that do not"

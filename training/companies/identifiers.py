@@ -1,15 +1,18 @@
 """The numbers by which filings and press wires name a company: the SEC's CIK, and ISINs."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tickerstorm.companies import Registry, tickers
 from tickerstorm.companies.company import read_rows
 from training.companies.tables import HERE
 
 
-def rows(registry: Registry) -> list[tuple[str, str]]:
-    """Each company's id with its identifiers. An ISIN that the list gives to two companies is left out."""
+def rows(registry: Registry, listed: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Each company's id with its identifiers. An ISIN that the list gives to two companies is left out.
+
+    `listed` are more ISINs with their companies, which count where the other sources do not have them.
+    """
     owners: dict[str, set[str]] = defaultdict(set)
     for code, company in (
         *((f"CIK:{cik}", company) for cik, company in read_rows(HERE / "ids.tsv")),
@@ -17,6 +20,10 @@ def rows(registry: Registry) -> list[tuple[str, str]]:
     ):
         if identifier := tickers.identifier(code):
             owners[identifier].add(company)
+    surer = set(owners)
+    for isin, company in listed:
+        if tickers.identifier(isin) and isin not in surer:
+            owners[isin].add(company)
     codes: dict[str, list[str]] = defaultdict(list)
     for identifier, companies in sorted(owners.items()):
         if len(companies) == 1:

@@ -1,7 +1,6 @@
 """Builds the registry from the SEC's ticker list, the members of Europe's indices, and known.tsv."""
 
 import importlib.util
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from tickerstorm.companies import legal_names, tickers
-from tickerstorm.companies.company import MARKS, Company, from_row, read_rows
+from tickerstorm.companies.company import MARKS, SECOND_LISTING, Company, from_row, read_rows
 from tickerstorm.companies.folding import fold, name_key
 from training.companies.everyday import commonness
 from training.companies.tables import HERE
@@ -27,8 +26,6 @@ _OTHER_INDICES = (
     "OMX Stockholm 30",
 )
 _TAGS = ("index", "broker", "outlet")
-_DISTINCT_NAMES = {name_key(row[0]): row[0] for row in read_rows(HERE / "distinct_names.tsv")}
-"""Names that are common only because their company is, which word counts cannot tell from everyday words."""
 
 
 class Issuer(NamedTuple):
@@ -108,27 +105,31 @@ def build(issuers: list[Issuer], members: list[Member], ids: dict[str, str], shi
     _add_members(companies, members)
     for old in shipped:
         # A company that left the lists keeps its id and its former tickers, unless another has them now.
-        companies[old.id] = _with_cashtags(companies.get(old.id, old), list(old.cashtags))
+        companies[old.id] = _with_former(companies.get(old.id, old), old)
     return _finished(companies.values())
 
 
 def revise(shipped: list[Company]) -> list[Company]:
-    """The shipped companies, with what known.tsv and the files of exceptions now say of them."""
+    """The shipped companies, with what known.tsv and cashtags.tsv say of them."""
     companies = {company.id: company for company in map(_known, read_rows(HERE / "known.tsv"))}
     for old in shipped:
-        new = replace(companies.get(old.id, old), exchange=old.exchange)
-        companies[old.id] = _with_cashtags(new, list(old.cashtags))
+        companies[old.id] = _with_former(replace(companies.get(old.id, old), exchange=old.exchange), old)
     return _finished(companies.values())
 
 
+def _with_former(company: Company, old: Company) -> Company:
+    second = {tag: mark for tag, mark in old.marks.items() if tag[0] == "$" and mark == SECOND_LISTING}
+    return _with_cashtags(replace(company, marks=company.marks | second), list(old.cashtags))
+
+
 def _finished(companies: Iterable[Company]) -> list[Company]:
-    by_id = {company.id: _with_doubts(company) for company in companies}
-    for company_id, marked in read_rows(HERE / "short_names.tsv"):
-        if company := by_id.get(company_id):
-            name = marked.rstrip(MARKS)
-            marks = company.marks | ({name: marked[len(name) :]} if name != marked else {})
-            by_id[company_id] = replace(company, names=tuple(dict.fromkeys((*company.names, name))), marks=marks)
-    return _without_clashes(list(by_id.values()))
+    """A ticker goes to its first claimant."""
+    claimed: set[str] = set()
+    settled = []
+    for company in map(_with_doubts, companies):
+        settled.append(replace(company, cashtags=tuple(tag for tag in company.cashtags if tag not in claimed)))
+        claimed.update(company.cashtags)
+    return settled
 
 
 def _known(row: list[str]) -> Company:
@@ -142,11 +143,7 @@ def _known(row: list[str]) -> Company:
 
 
 def _from_name(company_id: str, name: str) -> Company:
-    name = _DISTINCT_NAMES.get(name_key(name), name)
-    names = legal_names.names_of(name, commonness)
-    names |= {spelling: min(mark, "?") for spelling, mark in names.items() if name_key(spelling) in _DISTINCT_NAMES}
-    marks = {spelling: mark for spelling, mark in names.items() if mark}
-    return Company(company_id, name, tickers.exchange_of(company_id), names=tuple(names), marks=marks)
+    return Company(company_id, name, tickers.exchange_of(company_id))
 
 
 def _with_cashtags(company: Company, cashtags: list[str]) -> Company:
@@ -163,7 +160,7 @@ def _add_members(companies: dict[str, Company], members: list[Member]) -> None:
             raise SystemExit(f"{member.name} ({member.ticker}) is in the {member.stock_index}: add it to known.tsv.")
         name = legal_names.everyday_name(member.name, commonness)
         same = next((company for company in companies.values() if name_key(company.name) == name_key(name)), None)
-        company = _with_cashtags(same or _from_name(member.ticker, name), [member.ticker])
+        company = _with_cashtags(same or replace(_from_name(member.ticker, name), tags=("large",)), [member.ticker])
         companies[company.id], owners[member.ticker] = company, company.id
 
 
@@ -173,20 +170,3 @@ _DOUBTFUL_CASHTAGS = {f"${row[0].rstrip(MARKS)}": "?" * row[0].count("?") for ro
 def _with_doubts(company: Company) -> Company:
     doubts = {f"${tag}": mark for tag in company.cashtags if (mark := _DOUBTFUL_CASHTAGS.get(f"${tag}"))}
     return replace(company, marks=company.marks | doubts)
-
-
-def _without_clashes(companies: list[Company]) -> list[Company]:
-    """A short name that several companies share goes to a known one, or to none; a ticker to its first claimant."""
-    uses = Counter(name for company in companies for name in set(map(name_key, (*company.names, *company.products))))
-    famous = {name_key(name) for c in companies if "known" in c.tags for name in (*c.names, *c.products)}
-    claimed: set[str] = set()
-    settled = []
-    for company in companies:
-        names = company.names
-        if "known" not in company.tags:
-            names = tuple(
-                n for n in names if name_key(n) not in famous and (uses[name_key(n)] == 1 or n == company.name)
-            )
-        settled.append(replace(company, names=names, cashtags=tuple(t for t in company.cashtags if t not in claimed)))
-        claimed.update(company.cashtags)
-    return settled

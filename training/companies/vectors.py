@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.companies.company import Company, read_rows
 from tickerstorm.companies.folding import fold, name_key
 from tickerstorm.languages import files_named
@@ -18,7 +19,6 @@ Vector = dict[str, float]
 Words = frozenset[str]
 
 _NOT_PROSE = re.compile(r"https?://\S+|[@$]\w+|\bRT\b|\w+n['’]t\b")
-_CASHTAG = re.compile(r"\$([A-Za-z]{1,5})\b")
 _WORDS_PER_POST = 14
 _LEARNED_WEIGHT = 0.6
 """A learned word counts for less than a described one: the posts are few, and of their day."""
@@ -38,7 +38,7 @@ def learn(companies: list[Company], posts: list[str]) -> dict[str, str]:
     owners = {tag: company.id for company in companies for tag in company.cashtags}
     about: dict[str, set[Words]] = defaultdict(set)
     for post in posts:
-        if len(tags := {tag.upper() for tag in _CASHTAG.findall(post)}) == 1 and (company := owners.get(tags.pop())):
+        if len(tags := {tag[1:].upper() for tag in CASHTAG.findall(post)}) == 1 and (company := owners.get(tags.pop())):
             about[company].add(frozenset(filter(str.isalpha, fold(_NOT_PROSE.sub(" ", post)).split())))
     # At most 150 posts a company, or the market would be all about Apple.
     market = [words for group in about.values() for words in sorted(group, key=sorted)[:: len(group) // 150 + 1]]
