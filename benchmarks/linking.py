@@ -107,8 +107,8 @@ def headline_figures(
                 american.append(company in found)
             elif ticker and EUROPE.fullmatch(ticker) and ticker not in tiny:
                 european.append(company in found)
-    yield "US companies of importance 1 or more in headlines, found", share(american)
-    yield "the same for European listings, but for those listed as micro caps", share(european)
+    yield "US companies of importance 1 or more, found", share(american)
+    yield "the same in Europe, micro caps aside", share(european)
     yield "links in headlines that are right", share(right)
 
 

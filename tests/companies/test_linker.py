@@ -24,7 +24,7 @@ def check(linker, text, expected):
         ("$BUD $RDS.A $PCLN", "ABI.BR SHELL.AS BKNG"),
         ("$Tesla to the moon", "TSLA"),
         ("a CO$T of $5 or US$B", ""),
-        ("$SPY $QQQ $BTC $SPX $CL_F $ETH.X $T.TO", ""),
+        ("$SPY $QQQ $BTC $SPX $CL_F $ETH.X $F.TO", ""),
         ("$GOLD and $OIL are up", ""),
         ("Clorox (NYSE:CLX) and EBR:UMI, then KBC.BR", "CLX UMI.BR KBC.BR"),
         ("TSLA is flying", "TSLA"),

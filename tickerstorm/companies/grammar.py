@@ -14,6 +14,8 @@ from tickerstorm.companies import vectors
 from tickerstorm.companies.cues import CUES
 from tickerstorm.companies.names import Occurrence
 
+VERB = "verb"
+
 _ENDS_PHRASE = CUES["phrase_ends"] | CUES["verb_after"] | CUES["act_after"] | {""}
 _OF_A_COMPANY = CUES["legal_after"] | CUES["company_after"]
 
@@ -34,7 +36,7 @@ def flag(
     earlier = words[occurrence.first - 2] if before and occurrence.first > 1 else ""
     visited = before == "to" and earlier in CUES["going"]
     if "verb" in traits and not (capital or visited) and (before == "to" or before in CUES["auxiliaries"]):
-        return "verb"
+        return VERB
     if behind in _ENDS_PHRASE:
         acts = behind in CUES["act_after"] or behind in CUES["verb_after"]
         if before in CUES["articles"] or (earlier in ("a", "an") and before not in _ENDS_PHRASE and not acts):

@@ -102,7 +102,7 @@ class Linker:
             return []
         sources = self._indexes.sources_in_news if outlet else self._indexes.sources
         if not sources.isdisjoint(found) and (
-            roles.may_have_source(words) or not sources.isdisjoint(map(_COMPANY_ID, occurrences))
+            not sources.isdisjoint(map(_COMPANY_ID, occurrences)) or roles.may_have_source(words)
         ):
             for company in self._sources_among(found, sources.intersection(found).difference(given), text, outlet):
                 del found[company]
@@ -152,9 +152,9 @@ class Linker:
                 beside = occurrences[max(place - 1, 0) : place + 2]
                 if not self._is_meant(occurrence, senses.Scene(text, words, beside, settled, sure > 0, outlet)):
                     continue
-            if alias.platform and not (settled or (outlet and alias.via == "name")):
-                if passing.is_only_the_place(text, words, occurrence):
-                    continue
+            may_be_passing = alias.platform and not (settled or (outlet and alias.via == "name"))
+            if may_be_passing and passing.is_only_the_place(text, words, occurrence):
+                continue
             if not settled or (vias.get(company) == "product" and alias.via != "product"):
                 vias[company] = alias.via
             found.setdefault(company, []).append((occurrence.start, occurrence.end))

@@ -217,7 +217,7 @@ def _in_no_address(text: str, occurrence: Occurrence) -> bool:
 
 
 def _is_whole_name(text: str, blanked: str, occurrence: Occurrence) -> bool:
-    """False for a part of a web address, of somebody's handle, of an exchange's code, or of a word with letters that `fold` drops."""
+    """False for a part of a web address, a handle, an exchange's code, or a word with letters that `fold` drops."""
     start, end, alias = occurrence.start, occurrence.end, occurrence.alias
     before, behind = text[start - 1 : start], text[end : end + 1]
     if before == "@" and not text[max(start - 2, 0) : start - 1].isalnum():

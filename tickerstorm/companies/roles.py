@@ -31,6 +31,7 @@ _FOOTER = re.compile(r"(?:The post .{0,300}?)? appeared first on .{0,80}")
 _BEHIND = ("rates", "rated", "says", "foresees", "adjusts", "staff", "leaning", "will", "holds", "company_after")
 _SECOND = ("own", "possessives", "passive_after", "staff", "leaning", "rating", "says")
 _BEFORE = ("source_before", "quoting_before", "company_before", "staff")
+_NO_SIGN = {"opens the text", "ends the text", "cashtag", "its own news", "behind: will", "behind: company_after"}
 _OF_A_SOURCE = frozenset().union(
     *(CUES[kind] for kind in ("rates", "rated", "says", "adjusts", "staff", "leaning", "rating", "quoting_before"))
 )
@@ -95,22 +96,31 @@ def clues(
         cues.append("holdings")
     if earlier[-2:] == ["according", "to"] or not CUES["staff"].isdisjoint(earlier[-2:] + later[1:3]):
         cues.append("is quoted")
-    cues.append("always")
+    if _gives_verdict(behind, second, later, rating, bool(others) or kind == "outlet"):
+        cues.append("gives a verdict")
+    cues += ["always"] if set(cues) - _NO_SIGN else ["always", "no sign of a source"]
     setting = f"{'another company' if others else 'alone'}{', rating' * rating}"
     flags = [*cues, *(f"{cue}, {each}" for cue in cues for each in (setting, kind))]
     flags += [f"before {before}", f"behind {behind}", f"behind {behind}_{second}", f"{kind}, {setting}"]
-    flags += [f"second {second}", f"written {'_'.join(fold(text[start:end]).split())}"]
+    flags += [f"second {second}"]
     if ticker or len(found[company.id]) > 1:
         flags.append("with its ticker")
-    if _gives_verdict(behind, second, later, rating, bool(others) or kind == "outlet"):
-        flags.append("gives a verdict")
     if any(text[at] == "$" for at, _ in found[company.id]):
         flags.append("has a cashtag")
     if not CUES["funds"].isdisjoint(later[:7]):
         flags.append("before a fund's name")
     for other in others:
         flags += _beside(text, start, end, found[other.id][0], not SOURCE_TAGS.isdisjoint(other.tags))
-    return Clues(SUBJECT, f"source {company.id}", company.id, start, end, dict.fromkeys(flags, 1.0), nearby, outlet)
+    return Clues(
+        SUBJECT,
+        f"source {'_'.join(fold(text[start:end]).split())}",
+        company.id,
+        start,
+        end,
+        dict.fromkeys(flags, 1.0),
+        nearby,
+        outlet,
+    )
 
 
 def _beside(text: str, start: int, end: int, other: tuple[int, int], is_source: bool) -> Iterator[str]:

@@ -13,6 +13,7 @@ WINDOW_WORDS = 25
 SHORT_POST_WORDS = 3
 
 _MAX_CLOSENESS = 3.0
+_SETTLING_BEHIND = CUES["legal_after"] | CUES["officer_after"]
 _POINTING_BEHIND = CUES["company_after"] | CUES["legal_after"] | CUES["act_after"]
 _TELLING_BEHIND = _POINTING_BEHIND | CUES["verb_after"] | {"to"}
 _LOWER_CASE_WORD = re.compile(rf" [a-zà-ÿ]{{4}}|^[a-z]| (?:{'|'.join(sorted(CUES['prose']))}) ")
@@ -70,11 +71,15 @@ def clues(occurrence: Occurrence, scene: Scene) -> Clues | bool:
         return not in_phrase
     written = text[occurrence.start : occurrence.end]
     follows_capital = bool(before) and text[occurrence.start - 1 - len(before)].isupper()
-    if known and alias.doubt == 1 and written == alias.text and not (follows_capital or other_meaning):
+    is_plain = known and written == alias.text and not (follows_capital or in_phrase)
+    if is_plain and ((alias.doubt == 1 and not other_meaning) or (alias.doubt < 3 and behind in _SETTLING_BEHIND)):
         return True
     if alias.doubt == 3 and not (known or scene.outlet or _may_be_subject(text, occurrence, before, behind, beside)):
         return False
     nearby, own = context(words, occurrence), vectors.of_company(company)
+    is_unopposed = other_meaning.keys().isdisjoint(nearby)
+    if is_plain and is_unopposed and alias.doubt == 1 and scene.others:
+        return True
     market = _closeness(vectors.vector("+market"), nearby - {behind})
     is_pointed = behind in _POINTING_BEHIND or "%" in text or len(beside) > 1 or text.startswith(" :", occurrence.end)
     if alias.doubt == 3 and not (market or is_pointed or scene.outlet) and own.keys().isdisjoint(nearby):
@@ -102,7 +107,12 @@ def clues(occurrence: Occurrence, scene: Scene) -> Clues | bool:
     if in_phrase:
         flags.append("in another meaning's phrase")
     if other_meaning:
-        flags += ("has another meaning", grammar.flag(text, words, occurrence, before, behind, own, traits))
+        part = grammar.flag(text, words, occurrence, before, behind, own, traits)
+        if part == grammar.VERB:
+            return False
+        flags += ("has another meaning", part, f"{part}, {'market' if market else 'no market'}")
+        if is_unopposed:
+            flags.append(f"no word of another meaning, {case}, {sort}")
     features = dict.fromkeys(flags, 1.0)
     if case != "lower case":
         features |= name_uses.features(name)

@@ -1,4 +1,22 @@
-"""Writes the linker's generated files: the registry, the word lists, the vectors, and last the fitted weights."""
+"""Writes the linker's generated files: the registry, the word lists, the vectors, and last the fitted weights.
+
+It is seeded and takes about two minutes. Its inputs, of which all tables in training/companies are model-written:
+
+\b
+companies/*.csv in the public data  listings in the US, Europe and Canada, with their size
+edgartools, pytickersymbols         the SEC's tickers, the indices' members and ISINs
+corrections.tsv, isins.tsv          errors and gaps in those
+left_out.txt                        listed tickers that are no company's shares
+known.tsv, meanings.tsv             famous companies' names, products and words, and the names' other meanings
+listings.tsv                        companies, names, tickers and tags that the lists lack
+cashtags.tsv, bare_tickers.toml     doubtful and popular tickers
+distinct_names.tsv                  names that only look common
+ids.tsv                             the id given to each SEC filer, which a rebuild keeps
+languages/*/company_topics.tsv      the words of the market, of each trade and of everyday subjects
+languages/*/company_cues.toml       words whose place beside a name says what it stands for
+training/data/companies, news       model-written and model-labelled examples
+the public posts and headlines      more examples, the words that go with a company, and how names are used
+"""
 
 import click
 

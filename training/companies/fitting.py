@@ -26,6 +26,8 @@ SOURCE_WEIGHTS = {
     "put in title case": 0.3,
     "beside its ticker": 0.3,
     "broker in another's place": 0.25,
+    "written sources": 0.5,
+    "in lower case": 0.5,
     "in place of a headline's name": 0.2,
     "in place of a headline's word": 0.2,
 }
@@ -34,17 +36,17 @@ SOURCE_WEIGHTS = {
 MARGINS = {
     NAME: 0.3,
     TICKER: 0.2,
-    SUBJECT: 0.0,
+    SUBJECT: -0.5,
     f"{NAME} in news": -0.3,
     f"{TICKER} in news": -0.2,
-    f"{SUBJECT} in news": 0.0,
+    f"{SUBJECT} in news": 0.2,
 }
 """Taken off the log odds. A stream has far more posts on other subjects than the examples have."""
 
 _SMALLEST_WEIGHT = 0.04
 _OWN_FEATURES = ("always", "in news", "lower case", "before ", "behind ")
 _TRUE_TO_USE = ("beside its cashtag", "headline as a post", "put in title case", "beside its ticker")
-_OF_A_NEIGHBOUR = ("before ", "behind ", "second ", "ending ", "written ")
+_OF_A_NEIGHBOUR = ("before ", "behind ", "second ", "ending ")
 
 Row = tuple[str, str, float]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from tickerstorm.companies import load_registry, name_uses
-from tickerstorm.companies.company import read_rows
+from tickerstorm.companies.company import DATA, keyed_rows, read_rows
 from tickerstorm.companies.cues import CUES, everyday_words
 from tickerstorm.companies.folding import fold
 from tickerstorm.companies.roles import SOURCE_TAGS
@@ -22,6 +22,7 @@ from training.datasets import market_tweets
 from training.headlines import MAX_LABELLED_COMPANIES, Row, feed_items, labelled_sets
 
 _SUBSTITUTIONS = 7000
+_FILLINGS = 8
 _AS_HEADLINE = ("headline", True), ("headline as a post", False)
 _TICKER_IN_BRACKETS = re.compile(r" \(((?:\w+: ?)?[A-Z.]{1,7})\)")
 _LONG_WORD = re.compile(r"(?<![\w'’$])[a-zà-ÿ]{4,}\b")
@@ -37,16 +38,21 @@ class HeadlineExamples:
         self._texts = [item["text"] for item in feed_items() if item["text"] not in labelled]
         self._random.shuffle(self._texts)
         self._names = [(c.id, name) for c in registry for name in c.names if c.is_doubtful(name) and c.size]
+        sure = [company for company in registry if "known" in company.tags and not company.is_doubtful(company.name)]
+        self._brokers = [(company.id, company.name) for company in sure if self._may_be_source(company.id)]
+        self._firms = [company.name for company in sure if not self._may_be_source(company.id)]
 
     def all(self) -> list[Example]:
         return [
             *self._labelled(),
             *self._labelled_doubts(),
             *capped(self._put_in_title_case(), 25),
+            *capped(self._in_lower_case(), 40),
             *capped(self._beside_their_tickers(), 4),
             *self._in_place_of_names(),
             *self._in_place_of_words(),
             *self._brokers_in_place_of_others(),
+            *self._brokers_in_written_lines(),
         ]
 
     def _labelled(self) -> Iterator[Example]:
@@ -106,14 +112,22 @@ class HeadlineExamples:
                     if clues.question == NAME and text[clues.start : clues.end].islower():
                         yield Example("put in title case", titled, clues, False)
 
+    def _in_lower_case(self) -> Iterator[Example]:
+        """An outlet gives a name its capital."""
+        famous = re.compile(rf"\b(?:{'|'.join(keyed_rows(DATA / 'name_traits.tsv'))})\b")
+        for text in filter(_is_sentence, filter(famous.search, self._texts)):
+            for clues in self._doubts.of(text):
+                if clues.question == NAME and "lower case" in clues.features:
+                    yield Example("in lower case", text, clues, False)
+
     def _beside_their_tickers(self) -> Iterator[Example]:
         for text in self._texts:
             if (ticker := _TICKER_IN_BRACKETS.search(text)) and (company := self._registry.by_ticker(ticker[1])):
                 without = text[: ticker.start()] + text[ticker.end() :]
                 for clues in self._doubts.of(without, outlet=True):
-                    if clues.company == company and clues.question == NAME and clues.end <= ticker.start():
-                        if self._is_only_use(without, clues):
-                            yield Example("beside its ticker", without, clues, True)
+                    is_its_name = (clues.company, clues.question) == (company, NAME) and clues.end <= ticker.start()
+                    if is_its_name and self._is_only_use(without, clues):
+                        yield Example("beside its ticker", without, clues, True)
 
     def _in_place_of_names(self) -> Iterator[Example]:
         """A name is drawn as often as headlines are likely to mean its company by it."""
@@ -138,15 +152,23 @@ class HeadlineExamples:
 
     def _brokers_in_place_of_others(self) -> Iterator[Example]:
         """A listed broker is the subject where another company was, and the source where an unlisted one was."""
-        sources = [(c.id, c.name) for c in self._registry if "broker" in c.tags and not c.is_doubtful(c.name)]
         unlisted = (posts.LABELS / "unlisted-sources.txt").read_text(encoding="utf-8").splitlines()[1:]
         pattern = re.compile(rf"\b(?:{'|'.join(map(re.escape, unlisted))})\b(?! (?:Research|Securities|Capital|Group))")
         named = [(text, match.span()) for text in (*self._texts, *posts.real()) if (match := pattern.search(text))]
         for meant, places in ((True, self._subjects), (False, named)):
             for text, span in self._random.sample(places, min(len(places), _SUBSTITUTIONS // 2)):
-                name = self._random.choice(sources)
+                name = self._random.choice(self._brokers)
                 for example in self._replaced("broker in another's place", SUBJECT, text, span, name, meant):
                     yield example._replace(clues=example.clues._replace(outlet=self._random.random() < 0.7))
+
+    def _brokers_in_written_lines(self) -> Iterator[Example]:
+        for meant, line in read_rows(posts.LABELS / "sources-model-written.txt") * _FILLINGS:
+            (company, bank), (_, rival) = self._random.sample(self._brokers, 2)
+            text = line.replace("BANK", bank).replace("RIVAL", rival).replace("FIRM", self._random.choice(self._firms))
+            text = _title_case(text) if self._random.random() < 0.3 else text
+            for clues in self._doubts.of(text, outlet=self._random.random() < 0.5):
+                if (clues.question, clues.company) == (SUBJECT, company):
+                    yield Example("written sources", text, clues, meant == "yes")
 
     @cached_property
     def _subjects(self) -> list[tuple[str, tuple[int, int]]]:

@@ -20,7 +20,7 @@ _WORD = re.compile(r"\S+")
 
 
 def count(companies: list[Company]) -> Counts:
-    """A use is confirmed by the company's ticker in the headline, a feed's tag, or a word such as "shares" behind it."""
+    """A use is confirmed by the company's ticker in the headline, a feed's tag, or a word like "shares" behind it."""
     owners = {tuple(fold(name).split()): c for c in reversed(companies) for name in (*c.names, *c.products)}
     longest: dict[str, int] = defaultdict(int)
     for name in filter(None, owners):
