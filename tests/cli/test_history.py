@@ -90,3 +90,16 @@ def test_an_alert_is_printed_with_its_sign_headline_and_link(open_market, cli):
     first, headline, link = cli("alerts", "--store", market.settings.store).stdout.splitlines()[:3]
     assert first.endswith("AAPL  grave  negative  recall") and link == "  https://example.com/a"
     assert headline.startswith("  Apple recalls") and headline.endswith("a laptop") and "\x1b" not in headline
+
+
+def test_an_export_spells_tickers_as_the_users_prices_do_and_closes_with_their_exchange(open_market, cli, tmp_path):
+    market, prices = open_market(), tmp_path / "prices.csv"
+    market.feed([post(hour=12, companies=["META", "BRK.B", "ABI.BR", "KO"]), post(hour=48, companies=["F"])])
+    prices.write_text("\n".join(["Ticker,Date,Close", *[f"{one},2026-03-02,10" for one in ("FB", "BRK-A", "BUD")]]))
+    options = "--prices", prices, "--store", market.settings.store, "--until", "2026-03-02"
+    for what in ("bars", "mentions"):
+        assert {line["ticker"] for line in table_of(cli("export", what, *options))} == {"FB", "BRK-A", "BUD", "KO"}
+    closes = {
+        line["ticker"]: line["at"] for line in table_of(cli("export", "signals", "--interval", "session", *options))
+    }
+    assert closes["BUD"] == closes["FB"] == "2026-03-02T21:00:00Z"

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,7 @@ _MAX_HOLIDAY_LENGTH = timedelta(days=15)
 
 
 @click.command()
-@with_settings("store")
+@with_settings("store", "companies_file", "prices")
 @click.argument("what", type=click.Choice(list(COLUMNS)))
 @click.option(
     "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Default: CSV on standard output."
@@ -92,24 +92,46 @@ def export(
 ) -> None:
     """Write bars, mentions, alerts or signals as CSV or Parquet. No post's text is in them.
 
-    Signals are each company's figures as they stood at the end of each interval in which it had a post.
+    Signals are each company's figures as they stood at the end of each interval in which it had a post. With
+    --prices, a last column has each company's ticker as those files spell it, and a session is that listing's.
     """
     parquet = form == "parquet" if form else output is not None and is_parquet(output)
     if parquet and output is None:
         raise TickerstormError("Parquet needs a file: add --output FILE.parquet.")
     if (what, interval) == ("bars", "session"):
         raise TickerstormError("Bars are by minute, hour or day: only `export signals` can go by session.")
+    listings = _listings(settings)
+    columns = COLUMNS[what] | ({"ticker": _TEXT} if listings else {})
     with open_store(settings) as store:
-        header, columns = store.header(), COLUMNS[what]
-        records = _records(store, header, what, interval, *period_in(header, since, until)) if header else ()
-        table = ([own[name] if name in own else getattr(record, name) for name in columns] for record, own in records)
+        header = store.header()
+        period = period_in(header, since, until)
+        records = _records(store, header, what, interval, listings, *period) if header else ()
+        table = (_line(record, own, columns, listings) for record, own in records)
         if output is None:
             write_csv(sys.stdout, list(columns), table)
         else:
             write_table(output, columns, table, parquet)
 
 
-def _records(store: Store, header: Header, what: str, interval: Any, since_ms: int, until_ms: int) -> Iterator[_Record]:
+def _listings(settings: Settings) -> dict[str, str]:
+    """By company, its ticker in the user's files of prices."""
+    if not (paths := [path for path in settings.prices if path.lower() != "yfinance"]):
+        return {}
+    from tickerstorm.backtest.market import tickers_as_written
+
+    return tickers_as_written(paths, settings)
+
+
+def _line(record: Any, own: dict[str, Any], columns: Iterable[str], listings: Mapping[str, str]) -> list[object]:
+    if listings:
+        company = own.get("company") or record.company
+        own["ticker"] = listings.get(company, company)
+    return [own[name] if name in own else getattr(record, name) for name in columns]
+
+
+def _records(
+    store: Store, header: Header, what: str, interval: Any, listings: Mapping[str, str], since_ms: int, until_ms: int
+) -> Iterator[_Record]:
     if what == "bars":
         for bar in history.bars(store, None, interval, since_ms, until_ms):
             yield bar, {"score": bar.score if bar.weight else None, "mode": header.mode}
@@ -121,10 +143,12 @@ def _records(store: Store, header: Header, what: str, interval: Any, since_ms: i
         for alert in reversed(list(alerts_between(store, None, since_ms, until_ms))):
             yield alert, {"topics": "; ".join(alert.topics), "posts": " ".join(alert.posts)}
     else:
-        yield from _signals(store, header, interval, since_ms, until_ms)
+        yield from _signals(store, header, interval, listings, since_ms, until_ms)
 
 
-def _signals(store: Store, header: Header, interval: Any, since_ms: int, until_ms: int) -> Iterator[_Record]:
+def _signals(
+    store: Store, header: Header, interval: Any, listings: Mapping[str, str], since_ms: int, until_ms: int
+) -> Iterator[_Record]:
     now, past = reader_now(header), past_figures.PastFigures(store)
     if until_ms > to_ms(now):
         log.info("A %s that has not ended by %s UTC is left out, since it may yet change.", interval, minute(now))
@@ -135,7 +159,8 @@ def _signals(store: Store, header: Header, interval: Any, since_ms: int, until_m
             if first is None or to_ms(first.start) > until_ms:
                 continue
             span = first.start.date() - _MAX_HOLIDAY_LENGTH, from_ms(until_ms).date() + _MAX_HOLIDAY_LENGTH
-            ends = past_figures.closing_at(list(calendars.closes_ms(tickers.exchange_of(company), *span).values()))
+            exchange = tickers.exchange_of(tickers.normal(listings.get(company, company)))
+            ends = past_figures.closing_at(list(calendars.closes_ms(exchange, *span).values()))
         else:
             ends = past_figures.every(history.SPAN_MS[interval])
         for at_ms, figures, scorer in past.of(company, ends, since_ms, until_ms, by_row=interval == "minute"):
