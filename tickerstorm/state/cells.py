@@ -139,6 +139,9 @@ class Cells:
             held.changed.clear()
             held.close_page()
             if len(values) > series.held:
+                # Cells that were only looked for must not push out those that exist.
+                values = held.values = {address: value for address, value in values.items() if value}
+            if len(values) > series.held:
                 # A new dict, since one never gives back the room that it had.
                 addresses = sorted(values)
                 held.whole_after_ms = max(held.whole_after_ms, addresses[-series.held - 1][0])

@@ -63,15 +63,13 @@ class RedisStore(RedisPosts, Store):
                 return found
 
     def _text_hash(self, key: str) -> dict[str, str]:
-        return {
-            name.decode(errors="replace"): value.decode(errors="replace") for name, value in self._hash(key).items()
-        }
+        return _as_text(self._hash(key))
 
     def _home(self, own: str) -> str:
         return self._keys.beside("header", own)
 
     def header_fields(self) -> dict[str, str]:
-        return self._text_hash(self._keys.header)
+        return _as_text(self._one("HGETALL", self._keys.header))
 
     def amend(self, fields: Mapping[str, str | None], only_if: tuple[str, str | None]) -> bool:
         key = self._keys.header
@@ -256,3 +254,7 @@ class RedisStore(RedisPosts, Store):
     def swap_note(self, book: str, name: str, old: str | None, new: str) -> bool:
         key = self._keys.public(f"notes:{book}")
         return bool(self._one(*step("run_if", [key], name, 1, old or "", *listed([("HSET", key, name, new)]))))
+
+
+def _as_text(fields: Mapping[bytes, bytes]) -> dict[str, str]:
+    return {name.decode(errors="replace"): value.decode(errors="replace") for name, value in fields.items()}
