@@ -19,7 +19,7 @@ from stand_ins.market import ALWAYS
 from tests.release.test_stores import ask, each_release, known_fields
 from tests.support import require
 from tickerstorm import Settings, TickerstormError, subscribe
-from tickerstorm.index.reading import records_of
+from tickerstorm.index.reading import records_by_shard
 from tickerstorm.store import migration, open_store
 
 
@@ -31,7 +31,7 @@ def is_whole(url, outputs):
     with open_store(Settings(store=url)) as store:
         rows = sum(update.mentions for update in store.latest())
         assert store.header().format == 3 and not migration.is_due(store.header_fields())
-        assert len(records_of(store, (), *ALWAYS)) == rows
+        assert sum(map(len, records_by_shard(store, (), *ALWAYS))) == rows
         assert store.row_count() == rows
         # A writer that was killed may have scored a post after its last heartbeat.
         assert store.counts()["scored"] - store.heartbeats()[0].scored in (0, 1)

@@ -14,7 +14,7 @@ from tickerstorm.queries import posts, topics
 from tickerstorm.queries.events import events, events_within
 from tickerstorm.queries.history import SPAN_MS, bars, by_source
 from tickerstorm.queries.posts import PostFilter
-from tickerstorm.queries.stories import story_of
+from tickerstorm.queries.stories import stories_of
 from tickerstorm.settings import AlertRule
 from tickerstorm.signals import rows
 from tickerstorm.times import DAY_MS, HOUR_MS, to_ms
@@ -73,17 +73,22 @@ def test_stories_come_weightiest_first_and_an_alert_names_its_own(market, cli):
     def ask(*words):
         return cli(*words, "--store", market.settings.store).stdout
 
-    first, *rest = json.loads(ask("stories", "Ford", "--json"))
-    assert (first["text"], first["posts"], first["authors"], len(rest)) == (RECALL, 25, 25, 2)
+    def recall():
+        (story,) = [one for one in json.loads(ask("stories", "Ford", "--json")) if one["network"] == "bluesky"]
+        return story
+
+    listed, first = json.loads(ask("stories", "F", "--json")), recall()
+    assert len(listed) == 3 and listed[-1]["post_id"] == "audit"
+    assert (first["text"], first["posts"], first["authors"]) == (RECALL, 25, 25)
     assert first["first_at"] == "2026-03-02T00:00:00Z" and first["sentiment"] < 0
     (alert,) = market.alerts()
-    assert alert.story == first["id"] == story_of(market.store, market["F"]).id
-    assert story_of(market.store, alert).posts < 25
+    leading, fired = stories_of(market.store, [market["F"], alert])
+    assert alert.story == first["id"] == fired.id and fired.posts < 25 and leading.post_id in ("r00", "beat")
     assert RECALL in ask("stories", "F") and RECALL in ask("alerts")
     market.feed([], deleted=["r00", "r24"])
-    assert json.loads(ask("stories", "F", "--json"))[0].items() >= {"post_id": "r01", "text": RECALL}.items()
+    assert recall().items() >= {"post_id": "r01", "text": RECALL}.items()
     market.feed([], deleted=[f"r{n:02d}" for n in range(25)])
-    assert json.loads(ask("stories", "F", "--json"))[0]["text"] is None
+    assert recall()["text"] is None
 
 
 def test_status_lists_the_cashtags_that_name_no_known_company(cli, store_url):

@@ -64,7 +64,7 @@ def test_no_stray_post_erases_history_or_moves_the_clock(cli, store_url, retenti
 
 
 def test_a_replay_keeps_its_whole_span_and_a_live_run_counts_back_days_that_have_posts(open_market):
-    posts = [post(hour=24 * day) for day in range(100)] + [post(hour=5 * YEAR_H)]
+    posts = [post(hour=24 * day - 5 * YEAR_H) for day in range(100)] + [post()]
     replayed, live = open_market(), open_market(mode="live")
     for market in (replayed, live):
         market.feed(posts)
@@ -118,7 +118,7 @@ def test_a_deletion_in_the_same_batch_as_its_post_is_remembered_for_long(open_ma
 
 def test_a_batch_that_comes_again_after_any_outage_changes_no_count(open_market, store_url, monkeypatch):
     monkeypatch.setattr(base, "TOKEN_TTL_S", -10)
-    market, posts = open_market(store_url), [post(id="1"), post(id="1"), post()]
+    market, posts = open_market(store_url), [*[post(id="1")] * 2, post()]
     for _ in range(2):
         market.admit(posts, deleted=["0"], batch_id="slow")
         market.tidy()

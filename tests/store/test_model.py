@@ -134,15 +134,13 @@ def test_a_store_agrees_with_the_reference_whatever_happens_to_its_writers(open_
         assert [(to_ms(bar.start) // HOUR_MS, bar.mentions, bar.weight) for bar in market.bars("hour", company)] == [
             (hour, sums["mentions"], pytest.approx(sums["weight"], abs=1e-4)) for hour, sums in hours.items()
         ]
+        indexed = records_of(market.store, company, *ALWAYS)[["time_ms", "story"]].tolist()
+        assert sorted(indexed) == sorted((row.time_ms, code(row.story)) for row in market.rows(company))
         seqs = [data for _, data in market.store.read("updates", "", 5000) if f'"company":"{company}"'.encode() in data]
         assert [int(data.split(b'"seq":')[1].split(b",")[0]) for data in seqs] == list(range(1, update.seq + 1))
     counts = market.store.counts()
     assert (counts["scored"], counts["duplicate"]) == (len(reference.posts), reference.duplicates)
     assert set(market.store.texts(list(reference.posts))) == reference.posts.keys() - reference.deleted
-
-    indexed = records_of(market.store, (), *ALWAYS)
-    stored = [(code(company), row.time_ms, code(row.story)) for company in COMPANIES for row in market.rows(company)]
-    assert sorted(indexed[["company", "time_ms", "story"]].tolist()) == sorted(stored)
 
     in_order = open_market(**PLAIN_MEANS)
     in_order.feed(list(reference.posts.values()))

@@ -148,5 +148,5 @@ def test_the_index_is_merged_and_ages_out_with_its_rows(open_market, store_url, 
     for hour in range(100):
         market.feed([post(hour=hour)])
     cells = market.store.pages([Span(segments.SERIES, owner) for owner in segments.OWNERS], 1000)
-    assert sum(map(len, cells)) <= 12 and 20 <= len(records_of(market.store, (), *ALWAYS)) <= 28
+    assert sum(map(len, cells)) <= 12 and 20 <= len(records_of(market.store, "AAPL", *ALWAYS)) <= 28
     assert len(listed(market)) == len(market.rows()) == 20

@@ -1,6 +1,6 @@
 """Reads the index into arrays, and fetches the rows that its records stand for."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 from zlib import crc32
 
@@ -24,17 +24,23 @@ _EVERY_CELL = 1 << 30
 
 
 def records_of(
+    store: CellReader, company: str, since_ms: int, until_ms: int, words: Sequence[Sequence[int]] = ()
+) -> Records:
+    return next(records_by_shard(store, [company], since_ms, until_ms, words))
+
+
+def records_by_shard(
     store: CellReader,
     companies: Collection[str],
     since_ms: int,
     until_ms: int,
     words: Sequence[Sequence[int]] = (),
-) -> Records:
+) -> Iterator[Records]:
     """The records of some companies, or with none of all, in no order. Both ends of the period are included.
 
     Each of `words` is the hashes of a word's forms, of which a post must have one.
     """
-    codes, found = [code(company) for company in companies], []
+    codes = [code(company) for company in companies]
     for shard in sorted(set(map(shard_of, companies))) or range(SHARDS):
         # In one read, so that a merge in the meantime can neither hide records nor double them.
         (cells,) = store.pages([Span(SERIES, OWNERS[shard], key_of(since_ms))], _EVERY_CELL)
@@ -46,8 +52,7 @@ def records_of(
         if words:
             wanted &= _having(records, np.frombuffer(b"".join([one[2] for one in segments]), "<u2"), words)
         _revise(records)
-        found.append(records.view(_BYTES)[wanted])
-    return np.concatenate(found).view(_RECORD)
+        yield picked(records, wanted)
 
 
 def picked(records: Records, which: NDArray[Any]) -> Records:

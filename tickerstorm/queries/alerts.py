@@ -1,10 +1,8 @@
-"""The alerts that have fired, and the rules that fire them."""
+"""The alerts that have fired."""
 
 from collections.abc import Iterator
 
-from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import Alert
-from tickerstorm.settings import AlertRule
 from tickerstorm.signals.alerts import SERIES
 from tickerstorm.state.records import decoded
 from tickerstorm.store import Store
@@ -16,9 +14,3 @@ def alerts_between(store: Store, company: str | None, since_ms: int, until_ms: i
     if store.header():
         for cell in store.scan(SERIES, company, since_ms, until_ms, reverse=True, page=200):
             yield decoded(kept_alert, cell.value).alert
-
-
-def active_rules(store: Store) -> tuple[AlertRule, ...] | None:
-    """The rules of whoever last began to write to the store, if that is known."""
-    settings = writer_settings(store)
-    return settings.alerts if settings else None

@@ -1,8 +1,10 @@
 """The stories of all companies, a page at a time. The index ranks them, and only a page's rows and texts are read."""
 
 from collections.abc import Iterator, Sequence
+from heapq import merge
 from itertools import islice
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -10,8 +12,9 @@ from msgspec import Struct
 
 from tickerstorm.choices import Mutes
 from tickerstorm.errors import TickerstormError
-from tickerstorm.index.reading import Records, picked, records_of, rows_at
+from tickerstorm.index.reading import Records, picked, records_by_shard, rows_at
 from tickerstorm.index.segments import IMPACT_UNIT, code, short_code
+from tickerstorm.index.stories import Candidate, IndexedStories, Place
 from tickerstorm.queries.posts import NO_SUCH_PLACE
 from tickerstorm.queries.search import Search
 from tickerstorm.queries.stored_rows import texts_of
@@ -26,7 +29,7 @@ from tickerstorm.times import DAY_MS, LAST_DAY
 
 Sort = Literal["newest", "impact"]
 
-MAX_ROWS_OF_A_STORY = 24
+MAX_ROWS_OF_A_STORY = 16
 """A larger story is counted whole, but its text, sentiment and outlets are from this many of its leading posts."""
 
 MAX_STORIES_PASSED_OVER = 400
@@ -35,9 +38,6 @@ MAX_STORIES_PASSED_OVER = 400
 _PAGE = 5000
 _FIRST_STRETCH_MS = 3 * DAY_MS
 _STRETCH_GROWTH = 16
-
-_Place = tuple[int, ...]
-"""A story's place in the list, which is in falling order of these."""
 
 
 class NewsQuery(Struct, frozen=True, kw_only=True):
@@ -70,12 +70,6 @@ class NewsPage(Struct, frozen=True):
     """The cursor of the following page. A page can be short, or empty, and still have one."""
 
 
-class _Candidate(NamedTuple):
-    place: _Place
-    records: Records
-    """In the order of time."""
-
-
 def news(store: Store, query: NewsQuery) -> NewsPage:
     header = store.header()
     if header is None:
@@ -84,7 +78,7 @@ def news(store: Store, query: NewsQuery) -> NewsPage:
     since_ms = max(query.since_ms, header.rows_from_ms or 0)
     candidates = _candidates(store, query, search, since_ms, min(query.until_ms, header.clock_ms))
     companies: dict[int, str] = {}
-    found: list[tuple[_Place, NewsStory]] = []
+    found: list[tuple[Place, NewsStory]] = []
     passed_over, place = 0, None
     while len(found) < query.limit and passed_over < MAX_STORIES_PASSED_OVER:
         some = list(islice(candidates, max(query.limit - len(found), passed_over)))
@@ -99,7 +93,7 @@ def news(store: Store, query: NewsQuery) -> NewsPage:
         found, place = found[: query.limit], found[query.limit - 1][0]
     elif next(candidates, None) is None:
         place = None
-    return NewsPage(_named(store, found), (place and "_".join(map(str, place))) or None)
+    return NewsPage(_named(store, found), "_".join(map(str, place)) if place else None)
 
 
 def first_stories(store: Store, query: NewsQuery, most: int | None) -> list[NewsStory]:
@@ -121,28 +115,27 @@ def _check_events(query: NewsQuery) -> None:
         raise TickerstormError(f"There is no event {unknown[0][:40]!r}: choose among {', '.join(sorted(known))}.")
 
 
-def _place_in(query: NewsQuery) -> _Place | None:
+def _place_in(query: NewsQuery) -> Place | None:
     if not query.cursor:
         return None
     parts = query.cursor.split("_")
-    if len(parts) != {"newest": 3, "impact": 6}[query.sort] or not all(p.isdecimal() and len(p) < 16 for p in parts):
+    if len(parts) != {"newest": 3, "impact": 4}[query.sort] or not all(p.isdecimal() and len(p) < 19 for p in parts):
         raise TickerstormError(NO_SUCH_PLACE)
     return tuple(map(int, parts))
 
 
 def _candidates(
     store: Store, query: NewsQuery, search: Search | None, since_ms: int, newest_ms: int
-) -> Iterator[_Candidate]:
+) -> Iterator[Candidate]:
     """The stories that may match, in order. The newest are looked for in the last few days first."""
     after = _place_in(query)
     stretch_ms = _FIRST_STRETCH_MS if query.sort == "newest" and not search else LAST_DAY * DAY_MS
     while True:
         from_ms = max(since_ms, (after[0] if after else newest_ms) - stretch_ms)
-        records = records_of(store, query.companies, from_ms, query.until_ms, search.words if search else ())
-        wanted = records["is_news"]
-        if query.source:
-            wanted = wanted & (records["network"] == short_code(query.source))
-        for candidate in _ranked(picked(records, wanted), query, after):
+        shards = records_by_shard(store, query.companies, from_ms, query.until_ms, search.words if search else ())
+        for candidate in merge(
+            *[_ranked(records, query, after) for records in shards], key=itemgetter(0), reverse=True
+        ):
             # A story that seems to begin this early may have begun before the stretch.
             if from_ms > since_ms and candidate.place[0] < from_ms + MEMORY_MS:
                 break
@@ -153,41 +146,20 @@ def _candidates(
         stretch_ms *= _STRETCH_GROWTH
 
 
-def _ranked(records: Records, query: NewsQuery, after: _Place | None) -> Iterator[_Candidate]:
-    if not len(records):
-        return
-    stories = records["company"].astype(np.uint64) << np.uint64(32) | records["story"]
-    order = np.lexsort((records["time_ms"], stories))
-    records, stories = picked(records, order), stories[order]
-    # The same text after more than a day of silence is another story.
-    starts = np.flatnonzero(np.r_[True, (stories[1:] != stories[:-1]) | (np.diff(records["time_ms"]) > MEMORY_MS)])
-    ends = np.r_[starts[1:], len(records)]
-    impact = np.maximum.reduceat(records["impact"], starts)
-    places = [records[field][starts] for field in ("time_ms", "company", "story")]
-    if query.sort == "impact":
-        places = [impact, np.add.reduceat(records["is_outlet"], starts, dtype=np.int64), ends - starts, *places]
-
-    wanted = impact >= round(query.min_impact * IMPACT_UNIT)
+def _ranked(records: Records, query: NewsQuery, after: Place | None) -> Iterator[Candidate]:
+    is_told = records["is_news"]
+    if query.source:
+        is_told = is_told & (records["network"] == short_code(query.source))
+    if not is_told.any():
+        return iter(())
+    stories = IndexedStories(picked(records, is_told))
+    wanted = stories.impact >= round(query.min_impact * IMPACT_UNIT)
     if query.sign:
-        wanted &= np.logical_or.reduceat(records["label"] == short_code(query.sign), starts)
-    if query.events:
-        kinds = _events(query)
-        codes = [short_code(name) for name in (*kinds, *SAME_HAPPENING) if same_happening(name) in kinds]
-        wanted &= np.logical_or.reduceat(np.isin(records["event"], codes), starts)
-    if after:
-        is_later = np.zeros(len(starts), bool)
-        for column, value in zip(places[::-1], after[::-1], strict=True):
-            is_later = (column < value) | ((column == value) & is_later)
-        wanted &= is_later
-
-    left, size = np.flatnonzero(wanted), query.limit + 1
-    while len(left):
-        # Sorting them all would take longer than the rest of a page.
-        leading, top = places[0][left], min(size, len(left))
-        is_next = leading >= np.partition(leading, -top)[-top]
-        chosen, left, size = left[is_next], left[~is_next], 8 * size
-        for n in chosen[np.lexsort([column[chosen] for column in places[::-1]])[::-1]]:
-            yield _Candidate(tuple([int(column[n]) for column in places]), records[starts[n] : ends[n]])
+        wanted &= stories.have("label", [short_code(query.sign)])
+    if kinds := _events(query):
+        names = [name for name in (*kinds, *SAME_HAPPENING) if same_happening(name) in kinds]
+        wanted &= stories.have("event", list(map(short_code, names)))
+    return stories.ranked(stories.by_impact() if query.sort == "impact" else stories.by_time(), wanted, after)
 
 
 def _events(query: NewsQuery) -> set[str | None]:
@@ -195,8 +167,8 @@ def _events(query: NewsQuery) -> set[str | None]:
 
 
 def _matching(
-    store: Store, query: NewsQuery, search: Search | None, companies: dict[int, str], some: Sequence[_Candidate]
-) -> list[tuple[_Place, NewsStory]]:
+    store: Store, query: NewsQuery, search: Search | None, companies: dict[int, str], some: Sequence[Candidate]
+) -> list[tuple[Place, NewsStory]]:
     """Those of the candidates that match by their rows and texts. They are yet to be named."""
     places = [
         [(companies.get(company, ""), time_ms, key) for company, time_ms, key in _leading(candidate.records)]
@@ -245,7 +217,7 @@ def _leading(records: Records) -> list[tuple[int, int, int]]:
     return list(zip(*[records[field].tolist() for field in ("company", "time_ms", "key")], strict=True))
 
 
-def _named(store: Store, found: Sequence[tuple[_Place, NewsStory]]) -> list[NewsStory]:
+def _named(store: Store, found: Sequence[tuple[Place, NewsStory]]) -> list[NewsStory]:
     """A company has the name that its writer gave it."""
     updates = store.latest(list({story.company for _, story in found})) if found else []
     names = {update.company: update.name for update in updates}

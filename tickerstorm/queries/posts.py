@@ -112,10 +112,10 @@ def find(
     search = Search(wanted.search) if wanted.search else None
     is_filtered, total = wanted != PostFilter(), None
     if search:
-        source = _named_by_index(store, span, records_of(store, [company], since_ms, until_ms, search.words))
+        source = _named_by_index(store, span, records_of(store, company, since_ms, until_ms, search.words))
     else:
         source = stored_rows.newest(store, span, None, 1000 if is_filtered or order != "newest" else 200)
-        total = None if is_filtered else len(records_of(store, [company], since_ms, until_ms))
+        total = None if is_filtered else len(records_of(store, company, since_ms, until_ms))
     read: list[Row] = []
 
     def reading() -> Iterator[Row]:

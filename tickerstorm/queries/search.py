@@ -19,7 +19,7 @@ class Search:
 
     def __init__(self, typed: str) -> None:
         self.words: list[list[int]] = []
-        """As `records_of` takes them."""
+        """As `records_by_shard` takes them."""
         self._patterns = [self._read(phrase.strip() or bare, not bare) for phrase, bare in _PART.findall(folded(typed))]
 
     def _read(self, part: str, is_quoted: bool) -> re.Pattern[str]:

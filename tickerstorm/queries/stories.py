@@ -77,10 +77,6 @@ def weightiest(
     return told(store, _with_rows(stories.weightiest(found, offset + limit)[offset:], found))
 
 
-def story_of(store: Store, subject: Update | Alert) -> Story | None:
-    return stories_of(store, [subject])[0]
-
-
 def stories_of(store: Store, subjects: Sequence[Update | Alert]) -> list[Story | None]:
     """An alert's story is as it stood when the alert fired. An update's is the one that leads its company now."""
     fired = [one for one in subjects if isinstance(one, Alert) and one.company]

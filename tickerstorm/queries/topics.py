@@ -8,7 +8,6 @@ from tickerstorm.choices import Desk
 from tickerstorm.companies import Registry
 from tickerstorm.errors import TickerstormError
 from tickerstorm.queries import terms as term_queries
-from tickerstorm.queries.events import events as events
 from tickerstorm.queries.lookup import kept_since
 from tickerstorm.queries.posts import PostPage
 from tickerstorm.queries.term_posts import posts_behind
