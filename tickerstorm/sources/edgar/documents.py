@@ -19,7 +19,7 @@ _TEXT_FILE = re.compile(r"(?i)\.(html?|txt)$")
 
 _LETTERHEAD = re.compile(
     r"(?i)^(ex(hibit)?[ -]?99|for (immediate |further |more )?(release|information)|(press|news|media) release\W*$)"
-    r"|\bcontacts?\b.{0,20}(:|$)|(investor|media|public) relations|@|www\.|\d{3}\W{1,2}\d{3}\W\d{4}"
+    r"|\bcontacts?\b.{0,20}(:|$)|^.{0,30}\b(investor|media) relations|@|www\.|\d{3}\W{1,2}\d{3}\W\d{4}"
     r"|\b[A-Z]{2},? \d{5}\b|^\(?(nyse|nasdaq)\b.{0,30}$"
     r"|^not for (release|distribution|publication)|^[\w.,]+ \d{1,2},? (\w+ )?20\d\d$"
 )

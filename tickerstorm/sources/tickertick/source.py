@@ -73,7 +73,10 @@ class TickerTickSource(Poller):
             wait_s = max(pause_s(self._failures, self._interval_s, MAX_PAUSE_S, asked_s), GAP_S)
             self._rest("reconnecting", f"{self._explained(fault)} Trying again in {wait_s:.0f} s.", wait_s)
         else:
-            self._report("running")
+            if self._due:
+                self._report("running")
+            else:
+                self._state = ("running", "")
             self._stopping.wait(_IDLE_S)
 
     def _ask(self) -> str:
