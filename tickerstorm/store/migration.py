@@ -2,7 +2,8 @@
 
 The header first gets today's format, which stops any writer of an earlier release, and a field for each stage that is
 due. Each write can be repeated and is fenced, so the migration can be killed at any point, and several processes can
-run it at once. No other work on the store begins until the last stage has ended.
+run it at once. No other work on the store begins until the last stage has ended. A subscriber reads only
+the public updates, so it starts no migration, but for one of format 1 in SQLite, where they were in another table.
 """
 
 import logging
