@@ -22,7 +22,8 @@ from tickerstorm.settings import Settings
 if TYPE_CHECKING:
     from tickerstorm.client import subscribe
     from tickerstorm.pipeline.scoring import score
-    from tickerstorm.sources.polled import PolledSource, Unavailable
+    from tickerstorm.sources.polled import PolledSource
+    from tickerstorm.sources.poller import Unavailable
     from tickerstorm.text.own_model import WholeTextModel
 
 __version__ = "0.1.0"
@@ -53,7 +54,7 @@ _LAZY = {
     "score": "tickerstorm.pipeline.scoring",
     "subscribe": "tickerstorm.client",
     "PolledSource": "tickerstorm.sources.polled",
-    "Unavailable": "tickerstorm.sources.polled",
+    "Unavailable": "tickerstorm.sources.poller",
     "WholeTextModel": "tickerstorm.text.own_model",
 }
 

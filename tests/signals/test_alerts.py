@@ -6,6 +6,7 @@ import pytest
 from stand_ins.market import post
 from tests.signals.test_figures import steady
 from tickerstorm.settings import AlertRule
+from tickerstorm.signals.leeway import Leeway
 
 
 def rule(**options):
@@ -77,16 +78,17 @@ def test_alerts_do_not_depend_on_how_posts_were_batched(open_market):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_bound_that_spares_working_out_the_figures_changes_no_alert(open_market, seed):
+def test_the_bound_that_spares_working_out_the_figures_changes_no_alert(open_market, seed, monkeypatch):
     rng = random.Random(seed)
     rules = [AlertRule("z", "z", 2, -2, cooldown_s=0), AlertRule("buzz", "buzz", 2.5, cooldown_s=0)][seed % 2 :]
     hours = [(hour, 50 if hour in (35, 47, 48) else 2, rng.choice([0, -0.7, 0.7])) for hour in range(50)]
     posts = [post(rng.gauss(mood, 0.7), hour + rng.random()) for hour, n, mood in hours for _ in range(n)]
     posts.sort(key=lambda one: one.row.time_ms)
-    whole, one_by_one = open_market(alerts=tuple(rules)), open_market(alerts=tuple(rules))
-    whole.feed(posts)
-    one_by_one.feed(posts, size=1)
-    assert whole.alerts() == one_by_one.alerts() != []
+    bounded, exact = open_market(alerts=tuple(rules)), open_market(alerts=tuple(rules))
+    bounded.feed(posts, size=20)
+    monkeypatch.setattr(Leeway, "allows", lambda *_: False)
+    exact.feed(posts)
+    assert bounded.alerts() == exact.alerts() != []
 
 
 def test_redelivery_and_parallel_writers_fire_an_alert_once(open_market, store_url):

@@ -101,7 +101,7 @@ class StoreAccess:
         self._evictions = store.evictions()
         header = store.begin(self.mode, self.scorer, settings.take_store)
         store.write_notes("scorers", {digest(self.scorer): self.scorer})
-        kept = WriterSettings(settings.alerts, settings.window_h, settings.half_life_s, settings.prior_weight)
+        kept = WriterSettings(settings.window_h, settings.half_life_s, settings.prior_weight)
         store.write_notes("store", {"settings": msgspec.json.encode(kept).decode()})
         return header
 

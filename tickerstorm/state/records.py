@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from tickerstorm.errors import StoreDamaged
 from tickerstorm.records import Mode, Network, Update, Word
-from tickerstorm.settings import AlertRule
 from tickerstorm.state.keys import END
 
 T = TypeVar("T")
@@ -70,7 +69,6 @@ class Header(Struct, frozen=True):
 class WriterSettings(Struct, frozen=True):
     """The settings of the store's last writer that its readers need."""
 
-    alerts: tuple[AlertRule, ...]
     window_h: int
     half_life_s: int
     prior_weight: float = 0.0
