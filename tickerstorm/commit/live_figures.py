@@ -18,7 +18,8 @@ class LiveFigures:
         self._cells = cells
         self._figures_for: object = None
         """Set while the record's figures hold, to the identity of their coverage."""
-        self._knows_authors = False
+        self._authors: set[int] | None = None
+        """Those of the window, while they are known and few."""
         self._baselines: dict[Talk, Baseline] = {}
         self._changed_hours: dict[Talk, set[int]] = {COUNTED: set(), CONSUMER: set()}
         """The hours that each baseline has yet to hear of."""
@@ -74,9 +75,10 @@ class LiveFigures:
         record = self._record
         if self._is_stale:
             self.renewed(context)
-            if not self._knows_authors:
-                record.authors = authors.count(self._cells, self.window(context.settings.window_h))
-                self._knows_authors = True
+            window = self.window(context.settings.window_h)
+            if self._authors is None or len(self._authors) >= authors.KEPT:
+                self._authors = authors.among(self._cells, window) if record.authors < authors.KEPT else None
+            record.authors = authors.count(self._cells, window) if self._authors is None else len(self._authors)
         if self._consumers_are_stale:
             record.consumer_score = self._figures(CONSUMER, record.consumer_ms, context).score
         self._is_stale = self._consumers_are_stale = False
@@ -119,12 +121,10 @@ class LiveFigures:
         if row.time_ms > record.counted_ms:
             record.counted_ms = row.time_ms
         if hours_on > 0:
-            self._knows_authors = False
-        if hours_on > -window_h and (author := authors.add(self._cells, row)) is not None:
-            # While no hour is full and the window stays, one look tells whether there is one more.
-            self._knows_authors = self._knows_authors and record.authors + 1 < authors.KEPT
-            if self._knows_authors:
-                record.authors += authors.hours_with(self._cells, author, self.window(window_h)) == 1
+            self._authors = None
+        author = authors.add(self._cells, row) if hours_on > -window_h else None
+        if author is not None and self._authors is not None:
+            self._authors.add(author)
 
     def _figures(self, talk: Talk, as_of_ms: int, context: CommitContext) -> Figures:
         hour, changed, baseline = as_of_ms // HOUR_MS, self._changed_hours[talk], self._baselines.get(talk)

@@ -40,12 +40,10 @@ def add(cells: Cells, row: Row) -> int | None:
     return author
 
 
-def hours_with(cells: Cells, author: int, hours: Iterable[int]) -> int:
-    found = 0
-    for hour in hours:
-        if kept := cells.get(SERIES, hour * HOUR_MS):
-            found += kept[bisect_left(kept, author, 0, len(kept) - 1)] == author
-    return found
+def among(cells: Cells, hours: Iterable[int]) -> set[int] | None:
+    """The hashes of these hours' authors, unless they are too many to be known exactly."""
+    found = set[int]().union(*[cells.get(SERIES, hour * HOUR_MS) for hour in hours])
+    return found if len(found) < KEPT else None
 
 
 def count(cells: Cells, hours: Iterable[int]) -> int:

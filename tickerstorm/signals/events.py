@@ -59,16 +59,18 @@ class Told(Struct, gc=False, array_like=True):
 
 Hours = dict[int, Told]
 
-SERIES: Series[Hours] = series_of("events", Hours, dict, held=12)
+SERIES: Series[Hours] = series_of("events", Hours, dict, held=60)
 """A cell for each day, named by the kind of event."""
 
-ANNOUNCED: Series[list[int]] = series_of("announced", list[int], list, held=9)
+ANNOUNCED: Series[list[int]] = series_of("announced", list[int], list, held=60)
 """The first hours of the events that were announced. Like alerts, these depend on the order of the posts."""
 
 
 def add(cells: Cells, company: str, new: Sequence[Row], company_name: Callable[[str], str], mode: Mode) -> list[Event]:
     """Takes in rows that are new to the store. Gives the events to announce, each only once."""
     grouped = sorted(_grouped(new).items())
+    for series in (SERIES, ANNOUNCED) if grouped else ():
+        cells.hold_from(series, (min([day for (_, day), _ in grouped]) - 2) * DAY_MS)
     for (kind, day), rows in grouped:
         _count(cells.get(SERIES, day * DAY_MS, kind, changing=True), rows, mode)
 

@@ -58,6 +58,15 @@ class _Held:
         self.page = {cell.key: cell.value for cell in found}
         self.page_span = low, just_after(found[-1].key) if len(found) == asked_for else END
 
+    def take(self, series: Series[Any], from_ms: int, found: Sequence[Cell], asked_for: int) -> None:
+        """Turns to a page that begins at this time, and keeps its cells if they are all that there are, and few."""
+        self.turn_to(key_of(from_ms), found, asked_for)
+        if len(found) <= series.held:
+            self.whole_after_ms = from_ms - 1
+            self.values = {
+                (time_of(one.key), name_of(one.key)): series.decode(one.value) for one in found
+            } | self.values
+
     def close_page(self) -> None:
         self.page, self.page_span = {}, (b"", b"")
 
@@ -82,6 +91,13 @@ class Cells:
             held.changed.add(address)
         return value
 
+    def hold_from(self, series: Series[Any], time_ms: int) -> None:
+        """Reads all of a series' cells from this time on at once, if they are few enough to stay in memory."""
+        held = self._held.get(series) or self._held.setdefault(series, _Held(self._newest_ms))
+        if time_ms <= held.whole_after_ms and not held.page_holds(key := key_of(time_ms)):
+            (found,) = self._store.pages([Span(series.name, self._company, key)], series.held + 1)
+            held.take(series, time_ms, found, series.held + 1)
+
     def _stored(self, series: Series[Any], held: _Held, key: bytes) -> bytes | None:
         if not held.page_holds(key):
             (found,) = self._store.pages([Span(series.name, self._company, key)], _PAGE)
@@ -95,10 +111,7 @@ class Cells:
         spans = [Span(series.name, self._company, key_of(ms)) for series, ms in wanted.items()]
         for (series, ms), found in zip(wanted.items(), self._store.pages(spans, most) if spans else (), strict=True):
             held = self._held[series] = _Held(self._newest_ms)
-            held.turn_to(key_of(ms), found, most)
-            if len(found) <= series.held:
-                held.whole_after_ms = ms - 1
-                held.values = {(time_of(cell.key), name_of(cell.key)): series.decode(cell.value) for cell in found}
+            held.take(series, ms, found, most)
         yield
         for held in self._held.values():
             held.close_page()
