@@ -10,7 +10,7 @@ import click
 from benchmarks.embedded import Embedded
 
 EMBEDDED = ("words", "context", "firehose", "start", "tenfold", "week", "steps")
-SCRIPTS = ("engine", "shards", "storm", "bluesky", "topics", "web")
+SCRIPTS = ("engine", "shards", "storm", "news", "delivery", "feeds", "bluesky", "topics", "web")
 """These print tables of their own, and have options when run by themselves."""
 
 

@@ -68,17 +68,17 @@ def status(cli):
 
 
 def all_that_storm_holds(rig):
-    """The logs, and every jar and configuration that Nimbus was sent."""
+    """The logs, and every jar and configuration that Nimbus was sent, but for the encoders' weights."""
     held = [rig.logs().encode()]
     for blob in (rig.cluster.folder / "nimbus" / "data" / "blobs").glob("*/data_*/data"):
         if zipfile.is_zipfile(blob):
             with zipfile.ZipFile(blob) as jar:
-                held += map(jar.read, jar.namelist())
+                held += [jar.read(name) for name in jar.namelist() if not name.endswith(".onnx")]
         else:
             held.append(gzip.decompress(blob.read_bytes()))
     assert len(held) > 10
     assert any(b"tickerstorm.plan" in part and b"redis_prefix" in part for part in held[1:] if part.startswith(b"{"))
-    return b"".join(held).decode(errors="replace")
+    return b"".join(held).decode("latin-1")
 
 
 def test_real_tweets_through_two_tasks_of_every_bolt_reach_a_subscriber_and_give_the_embedded_board(
