@@ -28,6 +28,7 @@ class LiveSource(ABC):
 
     name: str
     mode: Mode = "live"
+    finished: bool = False
 
     def __init__(self, buffer: Buffer, clock: Clock) -> None:
         self._buffer = buffer
@@ -39,10 +40,6 @@ class LiveSource(ABC):
 
     def poll(self, limit: int, wait_s: float) -> Batch | None:
         return self._buffer.take(limit, wait_s)
-
-    @property
-    def finished(self) -> bool:
-        return False
 
     def health(self) -> SourceHealth:
         state, detail = self._state

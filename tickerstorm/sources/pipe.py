@@ -48,7 +48,7 @@ class PipeSource(LiveSource):
         yield Trial(self.name, "standard input is read only by `run`")
 
     @property
-    def finished(self) -> bool:
+    def finished(self) -> bool:  # type: ignore[override]
         return self._has_ended and self._buffer.is_drained and not self._fault
 
     def health(self) -> SourceHealth:

@@ -6,10 +6,8 @@ from datetime import datetime
 
 from tickerstorm.records import Post
 from tickerstorm.sources.listings import Reach
-from tickerstorm.sources.poller import Poller, Unavailable
+from tickerstorm.sources.poller import Poller
 from tickerstorm.sources.trial import Trial, found
-
-__all__ = ["PolledSource", "Unavailable"]
 
 
 class PolledSource(Poller):

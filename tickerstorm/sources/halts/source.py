@@ -10,7 +10,8 @@ from tickerstorm.sources.feeds.download import TIMEOUT_S, BrokenFeed, download
 from tickerstorm.sources.feeds.processes import ParserProcesses
 from tickerstorm.sources.halts.notices import notices_of
 from tickerstorm.sources.live import endpoint, host_of
-from tickerstorm.sources.polled import PolledSource, Unavailable
+from tickerstorm.sources.polled import PolledSource
+from tickerstorm.sources.poller import Unavailable
 from tickerstorm.state.notebook import Notebook
 
 URL = "https://www.nasdaqtrader.com"
