@@ -1,9 +1,16 @@
 import os
+from functools import partial
 
 import pytest
 
 from tests.web.filled import fill
 from tests.web.support import service
+
+
+@pytest.fixture
+def open_market(open_market):
+    """With no prior, a score is the plain mean of what a test feeds."""
+    return partial(open_market, prior_weight=0)
 
 
 @pytest.fixture(scope="package")

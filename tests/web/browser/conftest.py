@@ -13,7 +13,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require("chromium"))
+        yield playwright.chromium.launch(executable_path=require("chromium"), args=["--disable-gpu"])
 
 
 @pytest.fixture

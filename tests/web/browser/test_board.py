@@ -13,7 +13,7 @@ def rows(page):
 
 
 def test_the_board_is_live_and_what_the_pointer_holds_still_changes_and_says_so(page, open_market):
-    market = open_market(prior_weight=0)
+    market = open_market()
     with service(market.settings) as client:
         visit(page, client, "/board")
         expect(page.get_by_text("No company has been scored yet")).to_be_visible()
@@ -43,7 +43,7 @@ def test_the_board_is_live_and_what_the_pointer_holds_still_changes_and_says_so(
 
 
 def test_the_sort_and_the_watchlist_are_in_the_address_and_the_divider_follows_the_sort(page, open_market):
-    market = open_market(prior_weight=0)
+    market = open_market()
     market.feed([*firm(1, "AAPL"), *firm(-1, "F", posts=5), post(-3, companies=["META"])])
     divider = re.compile("Too little")
     with service(market.settings, watch=("Umicore",)) as client:
@@ -79,7 +79,7 @@ def test_enter_opens_the_company_that_the_text_names_however_fast_it_is_typed(pa
 
 
 def test_the_watchlist_and_the_sort_apply_to_a_search_and_a_wobble_is_no_move(page, open_market):
-    market = open_market(prior_weight=0)
+    market = open_market()
     market.feed([*firm(1, "BAC"), *firm(0.5, "RY"), *firm(0.04, "DB")])
     market.feed([*firm(0, "BAC", 20, posts=9), *firm(0.5, "RY", 20), *firm(0, "DB", 20)])
     with service(market.settings, watch=("RY", "DB", "AAPL")) as client:

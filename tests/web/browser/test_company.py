@@ -128,7 +128,7 @@ def test_compared_lines_are_smooth_and_each_company_is_there_once_with_its_figur
         expect(chart(page)).to_have_attribute("aria-label", "Score of MSFT")
         expect(page.locator(".compared .figure")).to_have_text([f"{(99 - 3) / (100 + 3):+.2f}"])
         assert params(page)["companies"] == "Microsoft"
-        chart(page).hover()
+        chart(page).locator(".u-over").hover()
         expect(page.locator(".readout")).to_contain_text(re.compile(r"2026-04-2[01]MSFT \+0"))
 
 

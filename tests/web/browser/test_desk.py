@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from stand_ins.market import headline
+from stand_ins.market import headline, post
 from tests.web.browser.support import button, headlines, panel, tickers, visit
 from tests.web.support import service
 
@@ -38,6 +38,8 @@ def test_a_first_visit_takes_a_brokers_file_and_offers_to_add_what_is_unknown(pa
 
 def test_a_browsers_stars_move_to_the_store_and_are_not_lost_to_a_demo_or_a_read_only_service(page, open_market):
     demo, lasting = open_market(mode="demo"), open_market()
+    for market in (demo, lasting):
+        market.feed([post()])
     with service(demo.settings) as client:
         visit(page, client, "/static/icon.svg")
         page.evaluate(STARS)

@@ -28,7 +28,7 @@ export async function moveStarsToStore() {
   if (!ownStars().length || market.setup.read_only) return;
   const missing = ownStars().filter(([company]) => !watchlist().has(company));
   if (missing.length && (await watch(missing.map(([company]) => company))).added.length) toast("This browser's stars are on the store's watchlist, which the alerts follow.");
-  if (market.status.mode !== "demo") forget([...watchlist().keys()]);
+  if (["live", "replay"].includes(market.status.mode)) forget([...watchlist().keys()]);
 }
 
 /** A company on the board may be in the writer's registry alone. */
