@@ -17,6 +17,8 @@ NEWS: Network = "news"
 FILINGS: Network = "edgar"
 HALTS: Network = "halts"
 TICKERTICK: Network = "tickertick"
+FORUMS: Network = "forum"
+"""A person's post that a feed or a news service lists."""
 
 OUTLETS = frozenset({NEWS, FILINGS, HALTS, TICKERTICK})
 """The sources that are trusted, so that one item can alert. An item's first line is its headline."""
@@ -28,7 +30,7 @@ EVENTS = (
 )
 """The kinds of event that are read from a text."""
 
-NOTICE_EVENTS = ("halt", "restatement", "cyberattack", "impairment", "auditor", "vote", "filing")
+NOTICE_EVENTS = ("halt", "resumption", "restatement", "cyberattack", "impairment", "auditor", "vote", "filing")
 """The further kinds that only a filing or a halt reports."""
 
 OPINION_IMPACT, NEWS_IMPACT, DECISIVE_IMPACT = 0.05, 0.35, 1.0

@@ -25,6 +25,13 @@ def posts(body, content_type="text/xml"):
     return [found.post for found in items_of(parse(body, content_type), Address(URL, "", 1), URL, NOW)]
 
 
+def test_an_item_that_links_to_a_forum_is_a_persons_post():
+    links = "https://www.reddit.com/r/stocks/comments/1/", "https://paper.example/1"
+    items = "".join(f"<item><title>Apple is bankrupt {link}</title><link>{link}</link></item>" for link in links)
+    found = posts(f'<rss version="2.0"><channel>{items}</channel></rss>'.encode())
+    assert {post.url: post.network for post in found} == dict(zip(links, ("forum", "news"), strict=True))
+
+
 @pytest.fixture
 def clock():
     return Clock(NOW)

@@ -36,6 +36,7 @@ def test_a_halt_is_told_once_though_its_code_changes_and_its_end_once(halts, sta
     halts.resume(halt, clock.now + 3600, "T3")
     reader.tick_until(clock, lambda: halts.requests >= 4)
     began, ended = reader.read(2)
+    assert ended.event == "resumption"
     assert ended.text == "Trading in AAPL Common Stock (AAPL) resumes at 14:35 New York time on 2026-01-29"
     assert (began.fresh, ended.fresh, ended.impact) == (False, True, 0.35) and ended.created_at.timestamp() <= clock.now
 

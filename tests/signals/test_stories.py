@@ -95,6 +95,22 @@ def test_the_crowd_that_follows_a_headline_brings_no_second_alert_unless_it_disa
         assert found[0] == "breaking-news" and len(found) == 1 + len(rules)
 
 
+@pytest.mark.parametrize(("mood", "impact", "alerts"), [(0, 0.1, 2), (-2, 0.1, 2), (-2, 0.9, 1)])
+def test_a_crowds_previews_do_not_swallow_the_news_itself(open_market, mood, impact, alerts):
+    market = open_market()
+    calm = [post((-1) ** n * 0.5, n / 2) for n in range(2 * 72)]
+    market.feed([*calm, *[post(mood, 72.2, event="earnings", impact=impact) for _ in range(90)]])
+    market.feed([headline("Apple misses estimates", -2, 74, event="earnings")])
+    assert len(market.alerts()) == alerts
+
+
+def test_an_item_that_is_listed_days_late_by_two_outlets_alerts_once(open_market):
+    market = open_market()
+    for batch in ([headline("Apple warns", -2, 1), post(0, 99)], [post(0, 100)], [headline("Apple warns", -2, 1.5)]):
+        market.feed(batch)
+    assert len(market.alerts()) == 1
+
+
 def test_a_rule_can_name_events_and_a_watchlist_is_more_eager(open_market):
     notes = AlertRule("notes", events=("analyst", "financing"))
     posts = [

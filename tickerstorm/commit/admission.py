@@ -12,6 +12,7 @@ from tickerstorm.commit.batch import DEAD_LETTER, Entries, ScoredBatch, Storable
 from tickerstorm.commit.muting import silence
 from tickerstorm.commit.shared_ids import Version
 from tickerstorm.index import segments
+from tickerstorm.records import NEWS
 from tickerstorm.state.records import (
     DAYS_WITH_POSTS,
     EXPIRING_NETWORK,
@@ -125,6 +126,9 @@ def _claim(
                 textless.append(post)
                 if first.author is None:
                     from_earlier_format.append(post)
+            elif first.author is None and post.row.network == NEWS:
+                textless.append(post)
+                from_earlier_format.append(post)
         if others:
             shared_ids.rename(access.store, others)
         posts = [post for post, _ in others]

@@ -11,15 +11,17 @@ from zlib import crc32
 
 from tickerstorm.commit.batch import StorablePost
 from tickerstorm.errors import StoreDamaged
-from tickerstorm.records import Mode
+from tickerstorm.records import NEWS, Mode
 from tickerstorm.state.keys import END, just_after, key_of, name_of
 from tickerstorm.state.records import Span, Write, text_in
 from tickerstorm.store import Store
+from tickerstorm.times import HOUR_MS
 
 SERIES = "shared-ids"
 SEPARATOR = "~"
 
 EDITABLE_NETWORKS = "x", "bluesky"
+EDITABLE_MS = HOUR_MS
 MIN_UNIQUE_ID_CHARS = 15
 """A shorter id may be a row's number."""
 
@@ -61,7 +63,9 @@ def is_same_post(post: StorablePost, own: Version, first: Version, mode: Mode) -
     if own.checksum == first.checksum:
         return is_long or own.author == first.author or not (own.author and first.author)
     if row.network in EDITABLE_NETWORKS:
-        return bool(own.author) and own.author == first.author
+        return bool(own.author) and own.author == first.author and abs(own.time_ms - first.time_ms) <= EDITABLE_MS
+    if first.author is None and row.network == NEWS:
+        return own.time_ms == first.time_ms  # Format 2 read a saved headline without its summary.
     # One export of a network's posts may spell a text differently from another.
     return is_long and row.post_id.isdecimal() and own.time_ms == first.time_ms
 
@@ -109,9 +113,9 @@ def listings_of(post_ids: Iterable[str]) -> list[Span]:
 
 
 def _has_unique_id(post: StorablePost, mode: Mode) -> bool:
-    """A live source answers for its ids, unless it is a pipe of plain posts."""
+    """A live source answers for its ids, and puts its name before them. A pipe does not."""
     row = post.row
-    if mode == "live" and row.network != "plain":
+    if mode == "live" and (":" in row.post_id or row.network not in ("plain", NEWS)):
         return True
     return row.network in EDITABLE_NETWORKS and len(row.post_id) >= MIN_UNIQUE_ID_CHARS and SEPARATOR not in row.post_id
 

@@ -131,7 +131,9 @@ def _candidates(
     after = _place_in(query)
     stretch_ms = _FIRST_STRETCH_MS if query.sort == "newest" and not search else LAST_DAY * DAY_MS
     while True:
-        from_ms = max(since_ms, (after[0] if after else newest_ms) - stretch_ms)
+        from_ms = max(
+            since_ms, (min(after[0], newest_ms) if after and query.sort == "newest" else newest_ms) - stretch_ms
+        )
         shards = records_by_shard(store, query.companies, from_ms, query.until_ms, search.words if search else ())
         for candidate in merge(
             *[_ranked(records, query, after) for records in shards], key=itemgetter(0), reverse=True

@@ -13,20 +13,17 @@ from tickerstorm.records import Alert, Label, Mode
 from tickerstorm.settings import Settings
 from tickerstorm.signals import events, rows, stories
 from tickerstorm.signals.company_record import CompanyRecord
-from tickerstorm.signals.rules import IMPACT, Breach
+from tickerstorm.signals.rules import IMPACT, MAX_FOUND_AGE_MS, Breach
 from tickerstorm.state.keys import key_of
 from tickerstorm.state.records import Write
 from tickerstorm.state.rows import Row
-from tickerstorm.times import DAY_MS, MINUTE_MS, from_ms, to_ms
+from tickerstorm.times import MINUTE_MS, from_ms, to_ms
 
 SERIES = "alerts"
 POSTS_IN_AN_ALERT = 5
 
 FRESH_MS = 15 * MINUTE_MS
 """An older post from a stream or a pipe is a backfill, of which nobody is sent word."""
-
-MAX_FOUND_AGE_MS = 7 * DAY_MS
-"""A feed that lists a still older item for the first time is airing its archive."""
 
 _NEWS_WORDS = {"positive": "good news", "negative": "bad news", "neutral": "news"}
 

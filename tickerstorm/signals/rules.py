@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from tickerstorm.records import OUTLETS, Label
+from tickerstorm.records import MIN_DECISIVE_IMPACT, OUTLETS, Label
 from tickerstorm.settings import AlertRule
 from tickerstorm.signals import events, happenings
 from tickerstorm.signals.baseline import Figures
 from tickerstorm.signals.company_record import Alerted, CompanyRecord, Fired
 from tickerstorm.state.keys import key_of
 from tickerstorm.state.rows import Row
-from tickerstorm.times import HOUR_MS
+from tickerstorm.times import DAY_MS, HOUR_MS
 
 IMPACT = "impact"
 
@@ -20,6 +20,9 @@ ECHO_MS = 36 * HOUR_MS
 
 CROWD_ECHO_MS = 6 * HOUR_MS
 """For this long after an alert, a crowd is taken to be talking of the same thing, unless it plainly is not."""
+
+MAX_FOUND_AGE_MS = 7 * DAY_MS
+"""A feed that lists a still older item for the first time is airing its archive."""
 
 MAX_ALERTED = 40
 
@@ -117,7 +120,7 @@ def item_is_told(record: CompanyRecord, row: Row, row_at: Callable[[bytes], Row 
             if other and happenings.is_report(row) and happenings.is_report(other):
                 if happenings.repeats(row, other):
                     return True
-            elif told.figure != IMPACT and row.event and _echoes(told, row.time_ms, row.label, row.event, surely=True):
+            elif other and told.figure != IMPACT and _has_told(told, other, row):
                 return True
     return False
 
@@ -144,8 +147,8 @@ def rearm(record: CompanyRecord) -> None:
 
 
 def forget_old(record: CompanyRecord) -> None:
-    """Twice as long as an echo lasts, for items that come late."""
-    if record.alerted and record.alerted[0].at_ms < (oldest_ms := record.as_of_ms - 2 * ECHO_MS):
+    """Only once no item that a feed lists late can be an echo."""
+    if record.alerted and record.alerted[0].at_ms < (oldest_ms := record.as_of_ms - MAX_FOUND_AGE_MS - ECHO_MS):
         record.alerted = [told for told in record.alerted if told.at_ms >= oldest_ms]
 
 
@@ -153,9 +156,19 @@ def _names_event(rule: AlertRule, event: Callable[[], str | None]) -> bool:
     return not rule.events or events.same_happening(event()) in map(events.same_happening, rule.events)
 
 
-def _echoes(told: Alerted, time_ms: int, sign: Label, event: str | None, surely: bool = False) -> bool:
+def _has_told(told: Alerted, shown: Row, row: Row) -> bool:
+    """Whether a crowd's alert showed the very news of this item, and not a preview or a rumour of it."""
+    return (
+        (shown.impact or 0) >= MIN_DECISIVE_IMPACT
+        and shown.label == row.label
+        and happenings.family(shown.event) == happenings.family(row.event) is not None
+        and abs(row.time_ms - told.at_ms) < CROWD_ECHO_MS
+    )
+
+
+def _echoes(told: Alerted, time_ms: int, sign: Label, event: str | None) -> bool:
     own, theirs = happenings.family(event), happenings.family(told.event)
-    same_event = own == theirs and own is not None if surely else own == theirs or not (own and theirs)
+    same_event = own == theirs or not (own and theirs)
     return abs(time_ms - told.at_ms) < CROWD_ECHO_MS and told.sign != happenings.OPPOSITE[sign] and same_event
 
 

@@ -117,7 +117,7 @@ class Poller(LiveSource):
             self._failures += 1
             interval_s = self._interval_s
             asked_s = error.retry_after_s if isinstance(error, Unavailable) else 0
-            wait_s = max(interval_s, pause_s(self._failures, interval_s, MAX_PAUSE_S, asked_s))
+            wait_s = max(self.min_interval_s, pause_s(self._failures, interval_s, MAX_PAUSE_S, asked_s))
             self._rest("reconnecting", f"{self._cause(error)} Trying again in {wait_s:.0f} s.", wait_s)
         else:
             self._failures = 0

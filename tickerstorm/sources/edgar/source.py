@@ -84,6 +84,8 @@ class EdgarSource(Poller):
         if len(faults) == len(FORMS):
             raise Unavailable(f"Cannot read EDGAR at {self._client.host}: {faults[FORMS[0]]}.")
         self._heard()
+        if self.health().state != "running":
+            self._report("running")
         warnings = [f"Cannot read EDGAR's list of {form}: {fault}." for form, fault in faults.items()]
         warnings += self._read_documents()[:3]
         if not self._unread:
@@ -143,7 +145,11 @@ class EdgarSource(Poller):
         return warnings
 
     def _told(self, filing: Filing) -> Post:
-        path = document_path(filing, self._client.page(filing.notice.url or ""))
+        index = self._client.page(filing.notice.url or "")
+        try:
+            path = document_path(filing, index)
+        except ValueError:
+            raise BrokenFeed("it has a link that cannot be read") from None
         return told_by(filing, self._client.page(path)) if path else filing.notice
 
     def _begin_anew(self) -> None:

@@ -11,7 +11,6 @@ from tickerstorm.parsing.values import parse_time
 from tickerstorm.records import HALTS, NEWS_IMPACT, OPINION_IMPACT, Post
 from tickerstorm.sources.feeds.entries import FeedEntry
 
-EVENT = "halt"
 PAGE = "https://www.nasdaqtrader.com/trader.aspx?id=TradeHalts"
 
 _NEW_YORK = ZoneInfo("America/New_York")
@@ -30,7 +29,7 @@ def notices_of(entry: FeedEntry, now: float) -> Iterator[Post]:
     share = f"{name[:200]} ({symbol})" if (name := fields.get("issuename")) else symbol
     impact, reason = _reasons().get(code, (NEWS_IMPACT, "the exchange gives no known reason"))
 
-    def notice(suffix: str, text: str, at: datetime, impact: float) -> Post:
+    def notice(event: str, suffix: str, text: str, at: datetime, impact: float) -> Post:
         return Post(
             id=f"{symbol}:{began:%Y%m%dT%H%M%S}{suffix}",
             text=text,
@@ -39,16 +38,16 @@ def notices_of(entry: FeedEntry, now: float) -> Iterator[Post]:
             author="Nasdaq Trader",
             network=HALTS,
             companies=(symbol,),
-            event=EVENT,
+            event=event,
             url=PAGE,
             impact=impact,
         )
 
-    yield notice("", f"Trading in {share} is halted: {reason}{f' (code {code})' * bool(code)}", began, impact)
+    yield notice("halt", "", f"Trading in {share} is halted: {reason}{f' (code {code})' * bool(code)}", began, impact)
     if time := fields.get("resumptiontradetime"):
         ends = _time(fields.get("resumptiondate") or fields["haltdate"], time)
         text = f"Trading in {share} resumes at {ends:%H:%M} New York time on {ends:%Y-%m-%d}"
-        yield notice(":resumed", text, ends, NEWS_IMPACT if impact >= NEWS_IMPACT else OPINION_IMPACT)
+        yield notice("resumption", ":resumed", text, ends, NEWS_IMPACT if impact >= NEWS_IMPACT else OPINION_IMPACT)
 
 
 def _time(date: str, time: str) -> datetime:

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from tickerstorm.records import NEWS, Post
+from tickerstorm.records import FORUMS, NEWS, Post
 from tickerstorm.sources.feeds.entries import FeedEntry, ParsedFeed
 from tickerstorm.sources.feeds.headlines import item_text
 from tickerstorm.sources.feeds.links import web_link
+from tickerstorm.sources.formats.networks import social_network
 from tickerstorm.sources.news.addresses import Address
 from tickerstorm.sources.news.identity import identified
 
@@ -49,7 +50,7 @@ def items_of(feed: ParsedFeed, address: Address, url: str, now: float) -> list[N
             created_at=datetime.fromtimestamp(min(entry.at or now, now), UTC),
             lang=entry.lang[:2].lower() or None,
             author=next(filter(None, names))[:100],
-            network=NEWS,
+            network=FORUMS if social_network(link) else NEWS,
             companies=tuple(dict.fromkeys(_companies(entry)))[:MAX_COMPANIES],
             url=link,
         )

@@ -10,16 +10,13 @@ from msgspec import Raw, Struct
 
 from tickerstorm.companies import Company
 from tickerstorm.companies.tickers import home_root
-from tickerstorm.records import TICKERTICK, Post
+from tickerstorm.records import FORUMS, TICKERTICK, Post
 from tickerstorm.sources.feeds.download import BrokenFeed
 from tickerstorm.sources.feeds.headlines import item_text
 from tickerstorm.sources.feeds.links import web_link
+from tickerstorm.sources.formats.networks import social_network
 from tickerstorm.terminal import printable
 
-FORUMS = "tickertick-forum"
-"""The network of a person's post that comes through in spite of the query. It is no outlet's, and cannot alert."""
-
-_FORUM = re.compile(r"(^|\.)(reddit|twitter|x|stocktwits|youtube|medium|substack|ycombinator)\.com$")
 _US_TICKER = re.compile(r"[A-Z]{1,6}(\.[A-Z])?")
 _MAX_CHARS = 2000
 _MAX_TAGS = 30
@@ -88,7 +85,7 @@ def post_of(story: Story, now: float) -> Post:
         text=item_text(_line(story.title), _line(story.description), [site]),
         created_at=datetime.fromtimestamp(min(story.at, now), UTC),
         author=site or "TickerTick",
-        network=FORUMS if _FORUM.search(site) else TICKERTICK,
+        network=FORUMS if social_network(site) else TICKERTICK,
         companies=tuple(dict.fromkeys(story.symbols))[:_MAX_TAGS],
         url=web_link(_line(story.url), ""),
     )
