@@ -22,7 +22,7 @@ class Reporting:
 def test_status_shows_the_heartbeat_and_fails_once_the_source_does(open_market, store_url, cli):
     market, source = open_market(store_url, mode="live"), Reporting()
     assert cli("status", "--store", store_url).exit_code == 1
-    market.feed([post(id="1"), post(id="1")])
+    market.feed([post(id="1")] * 2)
     beside = Pulse(market.access, source, lambda: 0.25)
     beside.beat()
     well = cli("status", "--store", store_url)
@@ -53,6 +53,14 @@ def test_a_lost_source_and_a_spent_budget_are_each_one_alert(open_market, store_
         beside.beat()
     Pulse(market.access, source, lambda: 0).beat()
     assert [alert.rule for alert in market.alerts()] == ["source-lost", "budget-spent"]
+
+
+def test_a_source_that_may_ask_only_once_a_minute_gets_a_second_try_before_it_is_lost(open_market, monkeypatch):
+    market, source = open_market(mode="live"), Reporting()
+    source.state, source.min_interval_s = "reconnecting", 60
+    monkeypatch.setattr(heartbeat, "LOST_AFTER_S", -1)
+    Pulse(market.access, source, lambda: 0).beat()
+    assert market.alerts() == []
 
 
 def test_a_committed_position_is_told_to_the_source_and_saved(open_market, store_url):

@@ -25,7 +25,7 @@ class Pulse:
         self._lag_s = lag_s
         self._well_at = time.monotonic()
         # A service that may be asked only once a minute is not lost for one failed request.
-        self._patience_s = LOST_AFTER_S + getattr(source, "min_interval_s", 0)
+        self._min_interval_s = getattr(source, "min_interval_s", 0)
         self._reported: str | None = None
 
     def beat(self) -> None:
@@ -58,7 +58,7 @@ class Pulse:
         spent = health.state == "budget-spent"
         rule, trouble = ("budget-spent", "has spent its budget") if spent else ("source-lost", "is lost")
         if self._reported == rule or not (
-            spent or health.state == "failed" or time.monotonic() - self._well_at > self._patience_s
+            spent or health.state == "failed" or time.monotonic() - self._well_at > LOST_AFTER_S + self._min_interval_s
         ):
             return
         alert = Alert(
