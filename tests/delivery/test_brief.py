@@ -24,7 +24,8 @@ def tuesday(open_market):
             headline("Apple warns on profit", -2, 22, event="guidance", url="https://wire.example/1"),
             headline("Is Apple a buy?", 1, 23, impact=0.05, outlet="Tipster"),
             headline("Tesla recalls cars", -2, 20, company="TSLA", name="Tesla"),
-            post(1, 30, id="7", network="x", text="words from X", impact=0.05),
+            post(1, 30, id="7", network="x", text="words from X", impact=0.3),
+            post(2, 30, ("TSLA",), text="$TSLA to the moon", impact=0.05),
         ]
     )
     desk = Desk(market.settings, market.store)
@@ -42,6 +43,13 @@ def test_the_brief_has_the_news_since_each_exchanges_close_and_says_who_had_none
     assert brief("--watch", "TSLA,MSFT", "--since", "1d") == (["Tesla recalls cars"], ["MSFT"])
     shown = cli("brief", "--store", tuesday.settings.store).stdout
     assert "▼ Apple (AAPL): negative, guidance" in shown and "No news: Tesla (TSLA)" in shown
+
+
+def test_chatter_does_not_crowd_out_an_outlets_item(tuesday, cli):
+    tuesday.feed([post(2, 29, ("TSLA",), impact=0.1) for _ in range(9)])
+    tuesday.feed([headline("Is Tesla cheap?", 1, 29, impact=0.05, company="TSLA", name="Tesla")])
+    made = json.loads(cli("brief", "--json", "--watch", "TSLA", "--store", tuesday.settings.store).stdout)
+    assert [story["text"] for story in made["stories"]] == ["Is Tesla cheap?"]
 
 
 def test_a_brief_that_is_sent_is_one_message_without_the_words_of_x(tuesday, cli, phone, hook):

@@ -118,5 +118,10 @@ def test_one_command_tests_every_receiver_and_names_the_one_that_fails(cli, phon
     assert "Not sent to webhook: it answered 404" in result.stderr and "secret" not in result.output
 
 
+def test_an_address_with_several_recipients_is_refused_with_the_cure(cli, phone, monkeypatch):
+    monkeypatch.setenv("TICKERSTORM_NOTIFY_URL", phone.address.replace("?", "/another?"))
+    assert "write one address for each" in cli("notify").stderr and phone.tries == []
+
+
 def test_a_test_with_no_address_says_what_to_set(cli):
     assert "set TICKERSTORM_NOTIFY_URL" in cli("notify").stderr

@@ -45,7 +45,12 @@ class AppriseService(Receiver):
     alerts_per_message = 200
 
     def prepare(self) -> Failure | None:
-        return None if self._apprise else Failure("Apprise cannot use its address: check TICKERSTORM_NOTIFY_URL")
+        if not self._apprise:
+            return Failure("Apprise cannot use its address: check TICKERSTORM_NOTIFY_URL")
+        # Apprise does not say which recipient failed, so every retry would reach the others again.
+        if len(self._apprise[0]) > 1:
+            return Failure("its address has several recipients: write one address for each, with spaces between")
+        return None
 
     def send_alerts(self, alerts: Sequence[AlertWithHeadline]) -> Failure | None:
         return self.send(alerts_message(alerts), "alert")

@@ -11,14 +11,17 @@ from tickerstorm.companies.calendars import closes_ms
 from tickerstorm.delivery.message import MAX_LINK_CHARS, Item, Message, heading, quoted
 from tickerstorm.delivery.sharing import cut, safe_link
 from tickerstorm.errors import TickerstormError
-from tickerstorm.queries.news import NewsQuery, NewsStory, news
-from tickerstorm.records import Mode
+from tickerstorm.queries.news import NewsQuery, NewsStory, first_stories
+from tickerstorm.records import MIN_NEWS_IMPACT, OUTLETS, Mode
 from tickerstorm.signals.ranking import reader_now
 from tickerstorm.store import Store
 from tickerstorm.times import DAY_MS, from_ms, to_ms
 
 PER_COMPANY, FOR_THE_MARKET = 5, 20
 """The most stories of each watched company, and of all companies where there is no watchlist."""
+
+MAX_CHATTER = 300
+"""How many of people's stories are passed over in search of a company's news."""
 
 _MARKET_EXCHANGE = "XNYS"
 _MAX_CLOSED = timedelta(days=14)
@@ -60,7 +63,7 @@ def make_brief(
         exchange = registry[ids[0]].exchange if ids else _MARKET_EXCHANGE
         start_ms = last_close_ms(exchange, now) if since_ms is None else since_ms
         since[exchange] = from_ms(start_ms)
-        stories += (found := _first(store, replace(query, companies=ids, since_ms=start_ms)))
+        stories += (found := _weightiest_news(store, replace(query, companies=ids, since_ms=start_ms)))
         quiet += [Quiet(id, registry.name(id)) for id in ids if not found]
     stories.sort(key=lambda story: (story.impact or 0, story.weight, story.first_at), reverse=True)
     return Brief(header.mode if header else "live", since, stories, quiet)
@@ -93,11 +96,16 @@ def brief_message(brief: Brief) -> Message:
     return Message(f"Made-up demo. {title}" if brief.mode == "demo" else title, items, cut(quiet, 2000))
 
 
-def _first(store: Store, query: NewsQuery) -> list[NewsStory]:
-    found: list[NewsStory] = []
-    while True:
-        page = news(store, query)
-        found += page.stories
-        if len(found) >= query.limit or not page.next:
-            return found[: query.limit]
-        query = replace(query, cursor=page.next)
+def _weightiest_news(store: Store, query: NewsQuery) -> list[NewsStory]:
+    """An outlet's story is news, and people's only by its impact. Their chatter can rank above an outlet's opinion."""
+    for most in (query.limit, query.limit + MAX_CHATTER):
+        found = first_stories(store, query, most)
+        kept = [one for one in found if one.outlets or one.network in OUTLETS or _is_news(one.impact)]
+        if len(kept) >= query.limit or len(found) < most:
+            break
+    return kept[: query.limit]
+
+
+def _is_news(impact: float | None) -> bool:
+    """A post from before format 3 has no impact."""
+    return impact is None or impact >= MIN_NEWS_IMPACT

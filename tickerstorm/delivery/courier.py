@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 POLL_S = 0.1
 MARK_EVERY_S = 1.0
-FIRST_PAUSE_S, MAX_PAUSE_S, MAX_ASKED_S = 1.0, 60.0, 3600.0
+FIRST_PAUSE_S, MAX_PAUSE_S, MAX_RETRY_AFTER_S = 1.0, 60.0, 3600.0
 
 QUIET_S, MAX_GATHER_S = 0.4, 1.0
 """A message to a person leaves once no alert has joined it for the first time, and after the second at the latest."""
@@ -184,7 +184,7 @@ class Courier(threading.Thread):
     def _pause(self, failure: Failure, changes: dict[str, Any]) -> None:
         self._queue.mark(**changes)
         self._failures += 1
-        asked_s, started = min(failure.asked_s, MAX_ASKED_S), time.monotonic()
+        asked_s, started = min(failure.asked_s, MAX_RETRY_AFTER_S), time.monotonic()
         self._wait(pause_s(self._failures, FIRST_PAUSE_S, MAX_PAUSE_S, asked_s), self.finishing.is_set)
         if self.finishing.is_set():
             self._last_tries += 1
