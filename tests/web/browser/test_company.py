@@ -121,7 +121,7 @@ def test_the_consumer_score_stands_beside_the_market_one_and_markup_stays_text(p
 
 
 def test_compared_lines_are_smooth_and_each_company_is_there_once_with_its_figure(page, open_market):
-    market = open_market(prior_weight=3)
+    market = open_market()
     market.feed([post(-3 if day == 50 else 1, 24 * day, ["MSFT"]) for day in range(100)])
     with service(market.settings) as client:
         visit(page, client, "/compare?companies=Microsoft,MSFT,msft&since=2026-03-02&until=2026-06-09")

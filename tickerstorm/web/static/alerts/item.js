@@ -48,13 +48,13 @@ export function alertItem(alert, { brief = false, current = false } = {}) {
   const reason = ofItem ? !headline && alert.reason : brief ? breach(alert) : alert.reason;
   const story = { url: alert.url, ...alert.leading_story };
   const link = sourceLink(story, isOutlet(story) ? story.author : null);
-  const title = [h("b.ticker", alert.company ?? "Source"), h("span", spaced(alert.rule))];
+  const title = [h("b.ticker", alert.company ?? "Source"), h("span.rule-name", spaced(alert.rule))];
   const what = h(
     ".what",
     h(".line", alert.company ? h("a.cover", { href: alertAddress(alert), "aria-current": current && "true" }, title) : title, when(alert.at, now(), brief)),
     headline,
     reason && h("span.reason", reason),
-    h(".tags", impactMeter(alert.impact), eventTag(alert.event), topics.map((topic) => tag(topic)), link),
+    h(".tags", alert.name && h("span.name", alert.name), impactMeter(alert.impact), eventTag(alert.event), topics.map((topic) => tag(topic)), link),
   );
   return h(".alert", alertSymbol(alert), what);
 }

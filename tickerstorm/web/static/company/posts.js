@@ -55,7 +55,7 @@ function countedBy(company) {
 function tally({ total, partial }, { counter, order, filter }) {
   if (total == null) return "";
   const posts = `${partial && (counter || isFiltered(filter)) ? "At least " : ""}${counted(total, "post")}`;
-  if (counter) return [`${posts}, without copies, lists and bots. `, button("Show all of this company's with the term", () => change({ with: "", among: "" }), { class: "link" })];
+  if (counter) return [`${posts}, without copies, lists and bots. `, button("Show all of this company's posts with the term", () => change({ with: "", among: "" }), { class: "link" })];
   return isFiltered(filter) ? `${posts} ${total === 1 ? "matches" : "match"}.` : `${posts}${order === "newest" ? "" : ", shown by the strongest of each story"}.`;
 }
 

@@ -11,6 +11,9 @@ const REACH = 1 / 25;
 /** A line breaks after this many steps with no post, if the company has gone stale by then. */
 const MAX_QUIET_STEPS = 3;
 
+/** The weight of neutral posts that each mean is given, so that a post or two makes no spike. */
+const PRIOR = 3;
+
 const total = (column) => column.reduce((a, b) => a + b, 0);
 
 export const reachOf = ({ since, until, step }) => Math.max(1, Math.round((REACH * (until - since)) / step));
@@ -20,10 +23,9 @@ function blurred(column, reach) {
   return column.map((_, i) => total(column.slice(Math.max(0, i - reach), i + reach + 1).map((value, j) => value * (1 - Math.abs(j - Math.min(i, reach)) / (reach + 1)))));
 }
 
-/** As in the score itself, a prior keeps a post or two from making a spike. */
 const meanScore = (name) => async (company, plan) => {
   const { weights, sums } = (await loadSums(company, plan))[name];
-  const mean = (sum, weight) => sum / (weight + market.setup.prior_weight);
+  const mean = (sum, weight) => sum / (weight + PRIOR);
   const near = [sums, weights].map((column) => blurred(column, reachOf(plan)));
   const quiet = Math.max(MAX_QUIET_STEPS, Math.ceil((1000 * market.setup.stale_after_s) / plan.step));
   const heard = (i) => weights.slice(Math.max(0, i - quiet), i + 1).some(Boolean) && i <= plan.lastStep;

@@ -22,12 +22,10 @@ const identity = (one) => one.company ?? one.entry;
 const entries = () => [...new Set(param("companies").split(",").map((entry) => entry.trim()).filter(Boolean))].slice(0, MAX_COMPANIES);
 const choose = (companies, options) => change({ companies: [...new Set(companies)].join(",") }, options);
 
-/** An entry of the address with its company and weightiest story, or with why it is no company. */
-async function describe(entry, period) {
+/** An entry of the address with its company, or with why it is no company. */
+async function describe(entry) {
   try {
-    const named = await get(companyRoute(entry));
-    const [story] = await get(companyRoute(named.company, "stories"), { ...queryOf(period), limit: 1 });
-    return { entry, ...named, story };
+    return { entry, ...(await get(companyRoute(entry))) };
   } catch (error) {
     if (error.status !== 404) throw error;
     return { entry, refusal: error.message };
@@ -35,13 +33,18 @@ async function describe(entry, period) {
 }
 
 /** Each company once, by whichever names the address has it. `place` gives its colour. */
-async function describeAll({ wanted, period }) {
-  const described = await Promise.all(wanted.map((entry) => describe(entry, period)));
+async function describeAll(wanted) {
+  const described = await Promise.all(wanted.map(describe));
   const items = described.filter((one, i) => described.findIndex((other) => identity(other) === identity(one)) === i);
   return { items: items.map((one) => ({ ...one, place: items.filter((other) => other.company).indexOf(one) })) };
 }
 
-function companyEntry({ entry, company, name, story, refusal, place }, figure) {
+async function weightiestStories({ companies, period }) {
+  const of = async (company) => [company, (await get(companyRoute(company, "stories"), { ...queryOf(period), limit: 1 }))[0]];
+  return Object.fromEntries(await Promise.all(companies.map(of)));
+}
+
+function companyEntry({ entry, company, name, refusal, place }, figure, story) {
   const remove = button("×", () => choose(entries().filter((other) => other !== entry)), { class: "icon", "aria-label": `Remove ${name ?? entry}` });
   if (refusal) return [h("p.problem", refusal), remove];
   const line = h("span.line", h("span.ticker.line-mark", swatch(place), company), h("span.name", name), h("b.figure", figure ?? "–"));
@@ -63,10 +66,12 @@ export function compareView() {
     identity,
     load: describeAll,
     frame: h("ol.compared"),
-    draw: (one) => companyEntry(one, lines.value?.figures[one.company]),
+    draw: (one) => companyEntry(one, lines.value?.figures[one.company], stories.value?.[one.company]),
     none: () => `Up to ${MAX_COMPANIES}, by ticker or name.`,
   });
   const lines = loader((question) => question && loadLines(question), refresh);
+  // The stories of a long period take longer to rank than its lines take to draw, so they come after those.
+  const stories = loader(weightiestStories, refresh);
   let drawn = null;
 
   function draw(chart) {
@@ -84,9 +89,11 @@ export function compareView() {
     if (!market.ready || !plot.element.isConnected) return;
     const [wanted, period, measure] = [entries(), chosenPeriod(), param("measure", offered) || "score"];
     const known = () => chosen.items().map((one) => one.company).filter(Boolean);
-    chosen.refresh({ wanted, period }, versionOf(...known()), lines.value?.figures);
+    // Each link holds the period.
+    chosen.refresh(wanted, null, [period, lines.value?.figures, stories.value]);
     if (chosen.items().length && chosen.items().length < wanted.length) return choose(chosen.items().map((one) => one.entry), { replace: true });
     lines.refresh(known().length ? { companies: known(), measure, period } : null, versionOf(...known()));
+    if (lines.value) stories.refresh({ companies: known(), period }, versionOf(...known()));
     measures.set(measure);
     redraw(caption, measure, () => `${MEASURES[measure].figure} over the period`);
     caption.hidden = !known().length;

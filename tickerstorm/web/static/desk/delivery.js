@@ -2,7 +2,7 @@
 
 import { notificationSwitch } from "../alerts/notifications.js";
 import { send } from "../lib/api.js";
-import { stamp, zone } from "../lib/clock.js";
+import { OWN_ZONE, stamp } from "../lib/clock.js";
 import { fill, h, redraw } from "../lib/dom.js";
 import { button, panel } from "../lib/widgets.js";
 import { choose } from "../market/choices.js";
@@ -11,10 +11,10 @@ import { field, writingForm } from "./form.js";
 
 const light = (receiver, problem, fine) => h(`p.light.${problem ? "bad" : "good"}`, h("b", receiver), ` ${problem ?? fine}`);
 
-const receiverLine = ({ receiver, problem, delivered_at }) => light(receiver, problem, delivered_at ? `had its last message at ${stamp(delivered_at)}.` : "has had no message yet.");
+const receiverLine = ({ receiver, problem, delivered_at }) => light(receiver, problem, delivered_at ? `had its last alert at ${stamp(delivered_at)}.` : "has had no alert yet.");
 
 const HOW = () => [
-  h("p.muted", "No running engine sends to a phone. Give it an address for ntfy, Telegram, Pushover, e-mail or any other service of Apprise:"),
+  h("p.muted", "No run sends alerts to a phone. Give the run an address for ntfy, Telegram, Pushover, e-mail or any other service of Apprise:"),
   h("pre", "TICKERSTORM_NOTIFY_URL=ntfys://your-topic tickerstorm run"),
   h("p.muted", "An address is a secret, so this page neither takes nor shows one."),
 ];
@@ -23,8 +23,8 @@ function briefForm() {
   const [time, state] = [h("input", { type: "time", required: "" }), h("p.muted")];
   const save = (at) => choose(() => send("PUT", "brief-time", { at }));
   const stop = button("Stop", () => form.attempt(() => save(null)));
-  const label = `Morning brief, by the clock of ${zone()}`;
-  const form = writingForm("Morning brief", () => save(`${time.value} ${zone()}`), h(".fields", field(label, time), h("button", "Set"), stop), state);
+  const label = `Morning brief, in your zone (${OWN_ZONE})`;
+  const form = writingForm("Morning brief", () => save(`${time.value} ${OWN_ZONE}`), h(".fields", field(label, time), h("button", "Set"), stop), state);
   function refresh() {
     const at = market.choices.brief_at;
     stop.hidden = !at;

@@ -8,10 +8,10 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 const city = (zone) => zone.split("/").at(-1).replaceAll("_", " ");
-const OWN = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+export const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
 
 /** The zones on offer, with their names. */
-export const ZONES = { UTC: "UTC", "America/New_York": "New York", [OWN]: city(OWN) };
+export const ZONES = { UTC: "UTC", "America/New_York": "New York", [OWN_ZONE]: city(OWN_ZONE) };
 
 export function zone() {
   const chosen = saved.get("zone", "UTC");

@@ -11,8 +11,8 @@ const EITHER = new Intl.ListFormat("en-GB", { type: "disjunction" });
 export function ruleText(rule) {
   const figure = figureNamed(rule.figure);
   const limits = ["above", "below"].filter((side) => rule[side] !== null).map((side) => `${side} ${figureText(figure, rule[side])}`).join(" or ");
-  const watched = rule.above_if_watched === null ? "" : ` (${figureText(figure, rule.above_if_watched)} on the watchlist)`;
-  const whose = rule.companies.length ? ` for ${rule.companies.join(", ")}` : "";
+  const watched = rule.above_if_watched === null ? "" : ` (${figureText(figure, rule.above_if_watched)} if watched)`;
+  const whose = rule.companies.length ? ` for ${rule.companies.join(", ")}` : market.choices.watchlist.length ? " for the watchlist" : "";
   const events = EITHER.format(rule.events.map(spaced));
   if (rule.figure === "impact") {
     return `Fires${whose} on any ${events ? `${events} ` : ""}item from an outlet${limits && ` with an impact ${limits}${watched}`}, once for each story.`;
