@@ -73,7 +73,7 @@ export async function loadLines({ companies, measure, period }) {
     shape: `${measure} ${drawn.map((line) => line.place)}`,
     columns: drawn.map((line) => line.column),
     options: {
-      padding: [14, 14, 0, 0],
+      padding: [14, 24, 0, 0],
       scales: { y: { range } },
       axes: [{ ...AXIS, scale: "y", size: 56, values: (_, ticks) => ticks.map((tick) => write(tick)) }],
       series: drawn.map(({ place }) => ({ scale: "y", stroke: colour(`line-${place + 1}`), width: 2, points: { show: false } })),
