@@ -74,10 +74,11 @@ def test_what_came_since_the_last_visit_is_marked_even_with_an_earlier_date(page
         expect(headlines(page)).to_have_count(3)
         expect(new).to_have_count(0)
         page.goto("about:blank")
-        market.feed([headline("Apple recalls chargers", -1, 3, event="recall"), post(1, 5, text=MARKUP)])
+        market.feed([headline("Apple recalls chargers", -1, 3, event="recall"), post(1, 5, text=MARKUP, impact=1.0)])
         visit(page, client)
         expect(new).to_have_text([MARKUP, "Apple recalls chargers"])
         assert page.evaluate("window.ran") is None
+        expect(page.locator(".news-item.decisive .headline")).to_have_text(["Apple recalls chargers", WARNING])
 
         button(page, "2 new · Mark as read").press("Enter")
         expect(new).to_have_count(0)

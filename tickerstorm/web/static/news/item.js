@@ -4,10 +4,12 @@ import { companyAddress } from "../lib/address.js";
 import { span, stamp } from "../lib/clock.js";
 import { h } from "../lib/dom.js";
 import { tag } from "../lib/widgets.js";
-import { now } from "../market/state.js";
+import { market, now } from "../market/state.js";
 import { eventTag, gradeOf, impactMeter, signMark, wayOf } from "../parts/marks.js";
 import { headlineOf, storyAddress, storyText, tellers } from "../parts/story.js";
 import { muteButton } from "./mute.js";
+
+const MIN_CROWD = 5;
 
 /** A headline that names several companies is a story of each. It is listed once, for the one to which it matters most. */
 export function oncePerHeadline(stories) {
@@ -23,7 +25,8 @@ const companyChip = ({ company, name, sign }) =>
   h(`a.company-chip.${wayOf(sign)}`, { href: companyAddress(company), title: name }, signMark(sign), h("span.ticker", company));
 
 export function newsItem(story, isNew) {
-  const grade = gradeOf(story.impact);
+  // Trust comes from the source: a person's claim does not stand out, however grave its words.
+  const grade = story.outlets.length || story.authors >= MIN_CROWD ? gradeOf(story.impact) : "minor";
   const summary = grade === "decisive" && story.text && headlineOf(story).summary;
   return h(
     `article.news-item.${grade}.${wayOf(story.sign)}-news`,
@@ -36,6 +39,7 @@ export function newsItem(story, isNew) {
       h("span.name", story.name),
       impactMeter(story.impact),
       eventTag(story.event),
+      story.network === "demo" && market.status.mode !== "demo" && tag("made up", "demo"),
       story.others?.map(companyChip),
       tellers(story),
       muteButton(story),

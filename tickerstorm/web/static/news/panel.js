@@ -62,7 +62,7 @@ export function newsPanel() {
   });
   const scope = scopeChoice("Whose news");
   const orders = choice("Order of the news", ORDERS, (order) => change({ order }));
-  const search = searchBox("Search the news", (text) => change({ search: text }, { replace: Boolean(param("search")) }));
+  const search = searchBox("Search the news", (text) => change({ search: text }, { replace: Boolean(param("search")) }), { placeholder: "Search" });
   const labels = { event: "Event", sign: "Sign", min_impact: "Impact", source: "Source", since: "Period" };
   const lists = Object.fromEntries(Object.entries(labels).map(([name, label]) => [name, dropdown(label, (value) => change({ [name]: value }))]));
   const read = button("", () => (markAsRead(), refresh()), { class: "link unread", hidden: "" });

@@ -38,7 +38,7 @@ export function tellers(story) {
   return [
     sourceLink(story, own) ?? (own && h("bdi.outlets", own)),
     more && h("bdi.outlets", { title: others.join(", ") }, more),
-    posts > story.outlets.length && h("span", counted(posts, "post"), !own && posts > 1 && `, ${counted(authors, "author")}`),
+    posts > story.outlets.length && h("span", own ? counted(posts, "post") : posts > 1 ? `${counted(posts, "post")}, ${counted(authors, "author")}` : "one person's post"),
   ];
 }
 
