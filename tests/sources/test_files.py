@@ -201,3 +201,13 @@ def test_real_retweets_have_their_originals_text(public_data, name):
     retweets = [post for post in read(public_data / "payloads" / name).posts if post.original_id]
     assert max(len(post.text) for post in retweets) > 200
     assert all(post.followers is not None and not post.text.startswith("RT @") for post in retweets)
+
+
+def test_a_long_file_of_json_lines_may_turn_to_windows_line_endings(write):
+    assert len(read(write(lines(*range(20), more="x" * 60_000) + lines("a", "b").replace(b"\n", b",\r\n"))).posts) == 22
+
+
+@pytest.mark.parametrize("text", ["watch = " + "[" * 5000 + "]" * 5000, "model" + ".a" * 2000 + " = 1"], ids=len)
+def test_a_settings_file_that_is_nested_deeply_gives_a_message(write, text):
+    with pytest.raises(TickerstormError):
+        Settings.load(write(text, "deep.toml"))

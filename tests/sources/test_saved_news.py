@@ -58,6 +58,12 @@ def test_saved_news_is_news_with_its_date_publisher_link_and_tags(write, caplog,
     assert not caplog.messages
 
 
+def test_a_saved_item_with_no_id_has_that_of_its_author_date_and_text_as_given(write):
+    given = {"date": ISO, "author": "A. Writer", "headline": f"{TITLE} &amp; more - Paper One", "source": "Paper One"}
+    plain = {"date": ISO, "author": "A. Writer", "text": given["headline"]}
+    assert ids(read(write(json.dumps(given)))) == ids(read(write(json.dumps(plain))))
+
+
 def test_the_news_of_every_ticker_in_a_file_is_read(write):
     assert ids(read(write(json.dumps({"MSFT": [FINNHUB], "BA": [FINNHUB | {"id": 8}]})))) == ["7", "8"]
 

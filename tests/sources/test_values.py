@@ -78,7 +78,7 @@ def test_a_count_is_read_in_each_usual_spelling(spelling):
     assert parse_count(spelling) == 1200
 
 
-@pytest.mark.parametrize("blank", [None, float("nan"), "", " N/A ", "NaN", "-"])
+@pytest.mark.parametrize("blank", [None, float("nan"), "", " N/A ", "NaN", "-", "#DIV/0!"])
 def test_a_blank_count_is_unknown(blank):
     assert parse_count(blank) is None
 

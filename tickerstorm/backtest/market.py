@@ -141,7 +141,7 @@ def _listing(ticker: str, mic: str, quotes: dict[date, Quote], closes: dict[date
                 verb, times = ("rises", growth) if growth > 1 else ("falls", before.close / quote.close)
                 jumps.append(f"{printable(ticker)} {verb} {times:.0f}-fold on {days[place]}")
     volumes = [quotes[day].volume if day in quotes else None for day in days]
-    over = list(_over_the_usual(volumes)) if any(volumes) else [None] * len(days)
+    over: list[float | None] = list(_over_the_usual(volumes)) if any(volumes) else [None] * len(days)
     return Listing(ticker, mic, days, list(closes.values()), returns, over)
 
 

@@ -120,9 +120,8 @@ def _add(prices: Prices, rows: list[PriceCells], name: str, date_order: DateOrde
         known = prices.setdefault(ticker, {})
         for (line, _, quote), day in zip(quotes, _days([moment for _, moment, _ in quotes], ticker), strict=True):
             if known.setdefault(day, quote).close != quote.close:
-                raise TickerstormError(
-                    f"{name}, line {line}: {ticker} already has another price on {day}; keep one for each day."
-                )
+                cure = "keep one for each day" + (", or add a Ticker column" if own else "")
+                raise TickerstormError(f"{name}, line {line}: {ticker} already has another price on {day}; {cure}.")
 
 
 def _ticker_in_name(name: str) -> str:

@@ -101,7 +101,7 @@ class _Packed(io.RawIOBase):
         return len(data)
 
 
-class _Unpacked(io.RawIOBase):
+class _Unpacked(io.BufferedIOBase):
     """The bytes that a stream stands for, within the allowance. Its `opening` can be looked at first."""
 
     def __init__(self, packed: Any, allowance: _Allowance, may_wait: bool) -> None:
@@ -116,18 +116,22 @@ class _Unpacked(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int:
-        data = self._ahead.read(len(buffer)) or self._gather(len(buffer))
+    def read1(self, size: int = -1) -> bytes:
+        return self._ahead.read(size) or self._refilled().read(size)
+
+    def _refilled(self) -> io.BytesIO:
+        self._ahead = io.BytesIO(data := self._gather(_READ_BYTES))
         # A pipe cannot be tried first, so it is read ahead for as long as it is heading for the limit.
         while not self._may_wait and self._allowance.suspect and (piece := self.piece(_READ_BYTES)):
-            place = self._ahead.tell()
             self._ahead.seek(0, os.SEEK_END)
             self._ahead.write(piece)
-            self._ahead.seek(place)
         if not data and self._damage:
             raise self._damage
-        buffer[: len(data)] = data
-        return len(data)
+        self._ahead.seek(0)
+        return self._ahead
+
+    def read(self, size: int | None = -1) -> bytes:
+        return b"".join(iter(self.read1, b"")) if size is None or size < 0 else self.read1(size)
 
     def piece(self, size: int) -> bytes:
         """Nothing at the end, or once the data is found damaged."""
@@ -145,13 +149,14 @@ class _Unpacked(io.RawIOBase):
         return data
 
     def _gather(self, size: int) -> bytes:
-        pieces = bytearray()
-        while len(pieces) < size:
+        pieces = []
+        while size > 0:
             step = _LAST_STEP_BYTES if self.compressed and self._packed.near_end else _READ_BYTES
-            pieces += (piece := self.piece(min(step, size - len(pieces))))
+            pieces.append(piece := self.piece(min(step, size)))
+            size -= len(piece)
             if not piece or not self._may_wait:
                 break
-        return bytes(pieces)
+        return b"".join(pieces)
 
 
 def contents_at(path: str | os.PathLike[str], choose: Choice = list) -> Generator[Content, None, None]:
@@ -258,5 +263,8 @@ def _encoding(opening: bytes, name: str) -> str:
 
 def _text(unpacked: _Unpacked, name: str) -> Content:
     encoding = _encoding(unpacked.opening, name)
-    text = io.TextIOWrapper(unpacked, encoding, errors="surrogateescape", newline="")  # type: ignore[type-var]
+    # Looking for one line ending is several times as fast as looking for three, and a long file shows which it has.
+    is_long_json = len(unpacked.opening) == _OPENING_BYTES and unpacked.opening.startswith(b"{")
+    newline = "\n" if is_long_json and b"\r" not in unpacked.opening else ""
+    text = io.TextIOWrapper(unpacked, encoding, errors="surrogateescape", newline=newline)  # type: ignore[type-var]
     return Content(name, numbered_lines(text), unpacked.opening.decode(encoding, "replace"), text)

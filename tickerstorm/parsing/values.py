@@ -16,6 +16,8 @@ DecimalMark = Literal[".", ","]
 MAX_COUNT = 10**12
 _MAX_CHARS = 80
 _BLANKS = frozenset({"", "-", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "null", "\\n"})
+# What a spreadsheet shows where a formula has failed.
+_BLANKS |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)

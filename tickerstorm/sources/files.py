@@ -11,6 +11,7 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.records import OUTLETS, Batch, Mode, Post, SourceHealth
 from tickerstorm.settings import Settings
 from tickerstorm.sources.batching import BatchBuilder
+from tickerstorm.sources.clocks import MAX_AHEAD_S
 from tickerstorm.sources.formats.items import Alive, Dropped, Item, Malformed
 from tickerstorm.sources.formats.jetstream import Change, Jetstream
 from tickerstorm.sources.intake import Intake, files_at
@@ -20,12 +21,10 @@ from tickerstorm.times import HOUR_MS, to_ms
 
 log = logging.getLogger(__name__)
 
-CLOCK_SLACK = timedelta(minutes=10)
-"""How far ahead of this machine's clock a post may be dated before it counts as `future`."""
-
 MAX_QUIET_H = 4 * 24
 """A gap in saved news that is longer than a long weekend is taken for an outage."""
 
+_MAX_AHEAD = timedelta(seconds=MAX_AHEAD_S)
 _OUT_OF_ORDER = timedelta(hours=1)
 _PIPE_LINGER_S = 0.002
 # A poll looks at the clock after this many inputs that give no post.
@@ -55,7 +54,7 @@ class FileSource:
         self._settings = settings
         self._as_given, self._period_ms = as_given, period_ms
         self._started = datetime.now(UTC)
-        self._horizon = self._started + CLOCK_SLACK
+        self._horizon = self._started + _MAX_AHEAD
         self._reader = RecordingReader(self._started, settings)
         self._jetstream = Jetstream()
         # A file that has changed, or is read in another way, is another source, so that no old position applies to it.
@@ -116,7 +115,7 @@ class FileSource:
         while not builder.full:
             if self._waiting:
                 item, self._waiting = self._waiting, None
-            elif taken := intake.take(_PIPE_LINGER_S if builder and self._piped else deadline - time.monotonic()):
+            elif taken := intake.take(_PIPE_LINGER_S if self._piped and builder else deadline - time.monotonic()):
                 item = self._completed(taken) if isinstance(taken, Change) else taken
             else:
                 return
@@ -168,7 +167,7 @@ class FileSource:
             return Dropped("outside-period")
         if at is None or at <= self._horizon or self._as_given:
             return item
-        self._horizon = datetime.now(UTC) + CLOCK_SLACK
+        self._horizon = datetime.now(UTC) + _MAX_AHEAD
         return item if at <= self._horizon else Dropped("future")
 
     def _wait_for(self, post: Post, builder: BatchBuilder, deadline: float) -> bool:

@@ -27,9 +27,9 @@ _HELD_BYTES = 1 << 18
 class Sorter:
     """Takes inputs with `add`, then gives them by `items`. Their order depends on nothing but the inputs themselves.
 
-    SQLite does the sorting, in a temporary file that it removes however the process ends. Inputs that come in order
-    are only appended to its index. A notice of deletion has no date, so it follows every post. So do the posts that
-    are dated `now` for want of a date, which then keep their place in the next run.
+    SQLite does the sorting, in a temporary file that it removes however the process ends. A notice of deletion has
+    no date, so it follows every post. So do the posts that are dated `now` for want of a date, which then keep
+    their place in the next run.
     """
 
     def __init__(self, now: datetime) -> None:
@@ -42,7 +42,6 @@ class Sorter:
             PRAGMA journal_mode = OFF;
             PRAGMA cache_size = -16000;
             CREATE TABLE inputs (at_us INTEGER, id TEXT, checksum INTEGER, type INTEGER, data BLOB);
-            CREATE INDEX in_order ON inputs (at_us, id, checksum);
             """
         )
 
@@ -62,6 +61,7 @@ class Sorter:
     def items(self) -> Iterator[Item | Change]:
         self._write()
         with _room_on_disk():
+            self._database.execute("CREATE INDEX in_order ON inputs (at_us, id, checksum)")
             for kind, data in self._database.execute("SELECT type, data FROM inputs ORDER BY at_us, id, checksum"):
                 yield _DECODERS[kind](data)
 

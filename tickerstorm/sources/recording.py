@@ -14,6 +14,7 @@ from tickerstorm.parsing.unpacking import COMPRESSED, Content, contents
 from tickerstorm.parsing.values import Ambiguous
 from tickerstorm.records import Post
 from tickerstorm.settings import Settings
+from tickerstorm.sources.clocks import MAX_AHEAD_S
 from tickerstorm.sources.formats import LineDecoder
 from tickerstorm.sources.formats.items import EARLIEST, Alive, Dropped, Item, Malformed
 from tickerstorm.sources.formats.jetstream import Change
@@ -107,7 +108,8 @@ class RecordingReader:
             try:
                 if line is None:
                     raise Malformed(too_long)
-                items = self._decoder.decode(line.rstrip(",\r\n")) if line and not line.isspace() else ()
+                value = line.rstrip(",\r\n") if "," in line[-3:] else line
+                items = self._decoder.decode(value) if value and not value.isspace() else ()
             except Malformed as error:
                 items = [_malformed(error)]
             except Ambiguous as error:
@@ -145,7 +147,7 @@ def _malformed(why: object) -> Dropped:
 
 def _are_past(hours: Sequence[int]) -> bool:
     # The recording machine's clock may be a little ahead of this one's.
-    first, last = EARLIEST.timestamp() // 3600, (datetime.now(UTC).timestamp() + 600) // 3600
+    first, last = EARLIEST.timestamp() // 3600, (datetime.now(UTC).timestamp() + MAX_AHEAD_S) // 3600
     return all(first <= hour <= last for hour in hours)
 
 

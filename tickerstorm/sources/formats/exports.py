@@ -135,9 +135,9 @@ class ExportReader:
         elif named := social_network(given):
             found["network"] = named
         is_news = found["network"] == NEWS and _string(found.get("title")) and (is_blank(given) or "text" not in found)
-        if is_news:
-            item = as_feed_item(found)
-            found |= item | ({"author": found.get("author")} if "author" in self.names.given else {})
+        news = as_feed_item(found) if is_news else {}
+        if "author" in self.names.given:
+            news.pop("author", None)
         if (text := _text(found)) is not None:
             found["text"] = text
         if "time" in found:
@@ -146,12 +146,16 @@ class ExportReader:
         if layout.network == "reddit" and str(found.get("url")).startswith("/r/"):
             found["url"] = f"https://www.reddit.com{found['url']}"
         # A post that names its network comes from a recording, whose text is already as its author wrote it.
-        if is_blank(given) and not is_news:
+        if is_blank(given):
             found["given_text"] = found.get("text")
             if isinstance(text, str) and is_blank(found.get("quote_at")):
                 quoted = unescaped(_string(found.get("quoted")))
                 found["text"], found["quote_at"] = with_quote(unescaped(text), quoted)
-        return plain.decode(found, self._now, self._date_order)
+        item = plain.decode(found, self._now, self._date_order)
+        if news and isinstance(item, Post):
+            # A missing id is a hash of the author and text as they were given.
+            return plain.decode(found | news | {"id": item.id, "quote_at": None}, self._now, self._date_order)
+        return item
 
 
 def unescaped(text: str) -> str:

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, TypeVar
 
 import msgspec
@@ -92,7 +93,12 @@ def whole_characters(text: str) -> str:
 
 def language_code(tag: str | None) -> str | None:
     """`en` for `EN` or `en-GB`. A language's name, such as `English`, is no code, and is left to the detector."""
-    code = re.match(r"\s*([a-z]{2,3})(?![a-z])", unicodedata.normalize("NFKC", (tag or "")[:20]).lower())
+    return _code_in(tag[:20]) if tag else None
+
+
+@lru_cache(maxsize=256)
+def _code_in(tag: str) -> str | None:
+    code = re.match(r"\s*([a-z]{2,3})(?![a-z])", unicodedata.normalize("NFKC", tag).lower())
     return code[1] if code else None
 
 

@@ -9,7 +9,7 @@ from tickerstorm.records import Post
 # Case and punctuation don't count, so `user.username` is also `User Username`. The most fitting name comes first.
 _USUAL = {
     "text": "text full_text raw_content tweet tweet_text tweet_content post_text record.text texte tekst",
-    "id": "id id_str tweet_id post_id status_id message_id comment_id uri guid uuid",
+    "id": "id id_str tweet_id post_id status_id message_id comment_id uri guid",
     "created_at": """created_at created_utc published_utc provider_publish_time content.pub_date
         timestamp datetime date_time record.created_at published_at posted_at
         tweet_created_at tweet_created time_published timestamp_ms created_time created_date date_created creation_date

@@ -22,7 +22,8 @@ _KEYS = {
 _KEY_SETS = {network: set(map(column_key, keys.split())) for network, keys in _KEYS.items()}
 
 _SOCIAL = re.compile(
-    r"(?:https?://)?(?:www\.|mobile\.|old\.)?(x|twitter|reddit|stocktwits|bluesky|bsky|youtube|facebook|mastodon)"
+    r"(?:https?://)?(?:[\w-]{1,63}\.)?"
+    r"(x|twitter|reddit|stocktwits|bluesky|bsky|youtube|facebook|mastodon|medium|substack|ycombinator)"
     r"(?:\.(?:com|app|social)(?:/|$)|$| for | web )",
     re.IGNORECASE,
 )
@@ -43,7 +44,7 @@ def social_network(name_or_link: object) -> Network | None:
     return None
 
 
-def x_id_time_ms(post_id: str) -> int:
+def x_id_time_ms(post_id: str | int) -> int:
     """An id of X's holds its post's time above its lowest 22 bits."""
     return (int(post_id) >> 22) + _X_EPOCH_MS
 
