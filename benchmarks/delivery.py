@@ -4,6 +4,7 @@
 begins the first reply that lists an item. A store that is given may have been filled by a replay, and is taken over.
 """
 
+import json
 import os
 import statistics
 import subprocess
@@ -57,7 +58,7 @@ def main(store: str | None, model: str) -> None:
             "TICKERSTORM_WEBHOOK_URL": hook.webhook,
             "TICKERSTORM_NOTIFY_URL": phone.address,
             "TICKERSTORM_STORE": store or f"sqlite:///{folder}/store.db",
-            "TICKERSTORM_ALERTS": '[{"name": "any", "above": 0}]',
+            "TICKERSTORM_ALERTS": json.dumps([{"name": "any", "above": 0, "companies": TICKERS}]),
         }
         command = ["tickerstorm", "run", "--no-serve", "--take-store", "--source", "news", "--model", model]
         run = subprocess.Popen([sys.executable, "-m", *command], env=os.environ | environment)
