@@ -3,19 +3,18 @@ from datetime import UTC, datetime
 import pytest
 
 from benchmarks.linking import headline_figures, rows_of
+from tests.companies.floors import assert_mostly_right
 from tickerstorm.records import Post
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
 
 
+def as_news(linker, author=None):
+    return lambda text: linker.link_post(Post("1", text, NOW, author=author, network="news"))
+
+
 def linked(linker, text, author=None):
-    return " ".join(link.company for link in linker.link_post(Post("1", text, NOW, author=author, network="news")))
-
-
-def assert_mostly_right(linker, cases):
-    """The weights are fitted, so one case in eight may go wrong."""
-    wrong = {text: found for text, expected in cases.items() if (found := linked(linker, text)) != expected}
-    assert len(wrong) <= len(cases) // 8, wrong
+    return " ".join(link.company for link in as_news(linker, author)(text))
 
 
 def test_an_everyday_word_in_title_case_is_no_company(linker):
@@ -29,12 +28,12 @@ def test_an_everyday_word_in_title_case_is_no_company(linker):
         "Dow falls 400 points as yields climb",
         "Natural Gas Slides On Mild Weather",
     ]
-    assert_mostly_right(linker, dict.fromkeys(texts, ""))
+    assert_mostly_right(as_news(linker), dict.fromkeys(texts, ""))
 
 
 def test_a_name_that_is_also_a_word_is_a_company_as_the_subject(linker):
     assert_mostly_right(
-        linker,
+        as_news(linker),
         {
             "Intel looks overvalued": "INTC",
             "Oracle market value passes $900 billion for the first time": "ORCL",
@@ -50,7 +49,7 @@ def test_a_name_that_is_also_a_word_is_a_company_as_the_subject(linker):
 
 def test_a_broker_a_holder_or_a_publisher_is_not_the_subject(linker):
     assert_mostly_right(
-        linker,
+        as_news(linker),
         {
             "Royal Bank of Canada Issues Pessimistic Forecast for Clorox (NYSE:CLX) Stock Price": "CLX",
             "Michelin : BNP Paribas Exane dégrade le titre à sous-performance": "ML.PA",

@@ -25,10 +25,9 @@ class Usage(NamedTuple):
     """How much traders talk of it, from 0 to 1."""
 
 
-def candidates(registry: Registry) -> list[str]:
-    rows, never = keyed_rows(_USAGE), f"{NEVER:.1f}"
-    shaped = (tag for tag in registry.cashtags if MIN_LETTERS <= len(tag) <= MAX_LETTERS and tag.isalpha())
-    return [tag for tag in shaped if not rows.get(tag, "").startswith(never)]
+def is_candidate(written: str, registry: Registry) -> bool:
+    shaped = written in registry.cashtags and MIN_LETTERS <= len(written) <= MAX_LETTERS and written.isalpha()
+    return shaped and usage(written).commonness < NEVER
 
 
 @functools.lru_cache(maxsize=4096)

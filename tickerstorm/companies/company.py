@@ -65,7 +65,7 @@ def from_row(id: str, name: str, exchange: str, tags: str, cashtags: str, names:
         name,
         exchange,
         tuple(tags.split("|")) if tags else (),
-        _unmarked(cashtags, marks, "$") if cashtags else (),
+        (id,) if cashtags == id else _unmarked(cashtags, marks, "$") if cashtags else (),
         _unmarked(names, marks) if names else (),
         _unmarked(products, marks) if products else (),
         marks,

@@ -17,7 +17,7 @@ from tickerstorm.companies.names import Occurrence
 VERB = "verb"
 
 _ENDS_PHRASE = CUES["phrase_ends"] | CUES["verb_after"] | CUES["act_after"] | {""}
-_OF_A_COMPANY = CUES["legal_after"] | CUES["company_after"]
+_OF_A_COMPANY = CUES["legal_after"] | CUES["company_after"] | CUES["traders"]
 
 
 def flag(

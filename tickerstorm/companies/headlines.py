@@ -24,8 +24,14 @@ def flags(
         yield "between commas"
     if text.startswith((":", " :"), occurrence.end) and not before:
         yield "heads the text"
+        if text[occurrence.end] == " ":
+            yield "heads the text in the French way"
     elif not occurrence.first:
-        yield "opens the text"
+        yield (
+            "opens the text, before a capital"
+            if text[occurrence.end + 1 : occurrence.end + 2].isupper()
+            else "opens the text"
+        )
     if behind:
         yield f"ending -{behind[-2:]}"
         then = words[occurrence.after + 1 : occurrence.after + 2]

@@ -17,7 +17,6 @@ from tickerstorm.records import FILINGS, OUTLETS, Link, Post, Via
 from tickerstorm.settings import Settings
 
 _BY_PLACE = attrgetter("spans")
-_COMPANY_ID = attrgetter("alias.company.id")
 _MAX_REMEMBERED_POSTS = 4096
 _MAX_REMEMBERED_CHARS = 600
 
@@ -101,11 +100,8 @@ class Linker:
         if not found:
             return []
         sources = self._indexes.sources_in_news if outlet else self._indexes.sources
-        if not sources.isdisjoint(found) and (
-            not sources.isdisjoint(map(_COMPANY_ID, occurrences)) or roles.may_have_source(words)
-        ):
-            for company in self._sources_among(found, sources.intersection(found).difference(given), text, outlet):
-                del found[company]
+        if not sources.isdisjoint(found):
+            self._drop_sources(text, words, found, sources.intersection(found).difference(given), outlet)
         links = []
         if not (occurrences or listed):
             for company, spans in found.items():
@@ -175,16 +171,17 @@ class Linker:
         verdict = ticker_senses.clues(occurrence, scene)
         return verdict if isinstance(verdict, bool) else self._judge(verdict)
 
-    def _sources_among(self, found: SpansByCompany, candidates: set[str], text: str, outlet: bool) -> list[str]:
-        """Those that only rate, report or hold. Each is judged where the text first names it outside a list."""
-        sources = []
-        for company in candidates:
-            span = min((span for span in found[company] if not roles.is_in_row(text, *span)), default=None)
-            if span and not self._judge(
-                roles.clues(text, self._registry[company], span, found, self._registry, outlet)
-            ):
+    def _drop_sources(
+        self, text: str, words: list[str], found: SpansByCompany, brokers: set[str], outlet: bool
+    ) -> None:
+        """Drops those that only rate, report or hold. Each is judged with all the others still there."""
+        registry, sources = self._registry, []
+        for company in brokers:
+            span = roles.place_to_judge(text, words, found[company], outlet)
+            if span and not self._judge(roles.clues(text, registry[company], span, found, registry, outlet)):
                 sources.append(company)
-        return sources
+        for company in sources:
+            del found[company]
 
 
 def _unnamed_last(link: Link) -> tuple[bool, tuple[tuple[int, int], ...]]:

@@ -20,6 +20,7 @@ class Uses(NamedTuple):
     """How many of its uses with a capital come with a sign of the company, such as its ticker."""
 
 
+@functools.lru_cache(maxsize=4096)
 def uses(name: str) -> Uses:
     """`name` is folded, with `_` between its words. A user's own name has no counts."""
     row = keyed_rows(DATA / "name_uses.tsv").get(name)
@@ -37,6 +38,7 @@ def features(name: str) -> dict[str, float]:
     }
 
 
+@functools.lru_cache(maxsize=4096)
 def traits(name: str) -> list[str]:
     """How the word behaves in its other meaning, which grammar.py explains."""
     return keyed_rows(DATA / "name_traits.tsv").get(name, "").split()

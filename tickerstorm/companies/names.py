@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tickerstorm.companies import bare_tickers
 from tickerstorm.companies.aliases import MAX_INITIALS, Alias, aliases, of_ticker
+from tickerstorm.companies.company import Company
 from tickerstorm.companies.folding import fold
 from tickerstorm.companies.misspellings import Misspellings
 from tickerstorm.companies.registry import Registry
@@ -40,28 +41,30 @@ class Occurrence(Struct, frozen=True, gc=False):
 
 
 class NameIndex:
-    """The aliases of all companies, by their first word or first two words."""
+    """The aliases of all companies, by their first word or first two words.
+
+    A run meets few of the names, so a word's aliases are worked out when a text first has it.
+    """
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
-        self._tickers = frozenset(bare_tickers.candidates(registry))
+        self._by_first_word: dict[str, list[Company]] = {}
+        famous = []
+        for company in registry:
+            if "known" in company.tags:
+                found = [alias for alias in aliases(company) if alias.words]
+                famous += [alias.words[0] for alias in found if _may_be_misspelt(alias)]
+                first_words = [alias.words[0] for alias in found]
+            else:
+                first_words = [word for name in company.names + company.products for word in fold(name).split()[:1]]
+            for word in first_words:
+                self._by_first_word.setdefault(word, []).append(company)
+        self._misspellings = Misspellings(dict.fromkeys(famous))
         self._singles: dict[str, list[Alias]] = {}
         self._phrases: dict[tuple[str, str], list[Alias]] = {}
-        for company in registry:
-            for alias in aliases(company):
-                if len(alias.words) == 1:
-                    self._singles.setdefault(alias.words[0], []).append(alias)
-                elif alias.words:
-                    self._phrases.setdefault((alias.words[0], alias.words[1]), []).append(alias)
-        self._pairs = frozenset(self._phrases)
-        self._needs: dict[str, tuple[str, ...]] = {ticker.lower(): (ticker,) for ticker in self._tickers}
+        self._pairs: set[tuple[str, str]] = set()
+        self._needs: dict[str, tuple[str, ...]] = {}
         """For each word that may be a name, the spellings of which the text must hold one."""
-        for word, found in self._singles.items():
-            spellings = self._needs.get(word, ())
-            for alias in found:
-                spellings += alias.needs or ("",)
-            self._needs[word] = ("",) if "" in spellings else spellings
-        self._misspellings = Misspellings(word for word, found in self._singles.items() if _may_be_misspelt(found[0]))
         self._no_names: set[str] = set()
         self._is_no_name = self._no_names.__contains__
 
@@ -71,9 +74,9 @@ class NameIndex:
         `typed` is whether a person typed the text, so that a name may be misspelt.
         """
         found = set()
-        needs = self._needs
+        needs, first_words, tickers = self._needs, self._by_first_word, self._registry.cashtags
         for word in filterfalse(self._is_no_name, words):
-            if word in needs:
+            if word in needs or ((word in first_words or word.upper() in tickers) and self._learn(word)):
                 for needed in needs[word]:
                     if needed in text:
                         found.add(word)
@@ -84,11 +87,33 @@ class NameIndex:
                 elif len(word) <= _MAX_WORD_CHARS:
                     self._remember(word)
             # The random ends of short links would crowd out the real words.
-            elif len(word) < 6 or (word[0] == "$" and len(word) <= _MAX_WORD_CHARS):
+            elif len(word) < 6 or word in first_words or (word[0] == "$" and len(word) <= _MAX_WORD_CHARS):
                 self._remember(word)
         for first, _ in self._pairs.intersection(pairwise(words)):
             found.add(first)
         return found
+
+    def _learn(self, word: str) -> bool:
+        """Indexes the aliases that start with a word, and tells whether it may be a name or a ticker by itself.
+
+        Threads share an index, so `_needs` is set last, and doing it all twice is harmless.
+        """
+        spellings: tuple[str, ...] = (word.upper(),) if bare_tickers.is_candidate(word.upper(), self._registry) else ()
+        if companies := self._by_first_word.get(word):
+            by_second_word: dict[str, list[Alias]] = {}
+            for company in {company.id: company for company in companies}.values():
+                for alias in aliases(company):
+                    if alias.words[:1] == [word]:
+                        by_second_word.setdefault("".join(alias.words[1:2]), []).append(alias)
+            self._singles[word] = by_second_word.pop("", [])
+            for second, found in by_second_word.items():
+                self._phrases[word, second] = found
+                self._pairs.add((word, second))
+            for alias in self._singles[word]:
+                spellings += alias.needs or ("",)
+        if spellings:
+            self._needs[word] = ("",) if "" in spellings else tuple(dict.fromkeys(spellings))
+        return bool(spellings)
 
     def _remember(self, no_name: str) -> None:
         if len(self._no_names) >= _MAX_REMEMBERED_WORDS:
@@ -138,7 +163,7 @@ class NameIndex:
 
     def ticker(self, written: str) -> Alias | None:
         """The alias for a word in capitals that may be a ticker."""
-        company = self._registry.cashtags[written] if written in self._tickers else None
+        company = self._registry.cashtags[written] if bare_tickers.is_candidate(written, self._registry) else None
         return of_ticker(self._registry[company], written) if company else None
 
     def _longest(self, text: str, folded: str, words: list[str], first: int, start: int) -> Occurrence | None:
@@ -164,6 +189,8 @@ class NameIndex:
         if alias_of_ticker := self.ticker(written):
             return Occurrence(alias_of_ticker, first, first + 1, start, end)
         if word not in self._needs and (meant := self._misspellings.correct(word)):
+            if meant not in self._needs:
+                self._learn(meant)
             right = self._singles[meant][0]
             doubt = right.doubt if len(meant) >= _MIN_LETTERS_FOR_SURE_SLIP else 1
             return Occurrence(
@@ -177,8 +204,8 @@ class NameIndex:
 
 
 def _may_be_misspelt(alias: Alias) -> bool:
-    famous = "known" in alias.company.tags and alias.via == "name" and alias.doubt <= 1
-    return famous and alias.text[0].isalpha() and not alias.text.isupper()
+    is_plain = len(alias.words) == 1 and alias.via == "name" and alias.doubt <= 1
+    return is_plain and alias.text[0].isalpha() and not alias.text.isupper()
 
 
 def _phrase_end(text: str, folded: str, start: int, alias: Alias) -> int | None:

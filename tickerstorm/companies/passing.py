@@ -16,6 +16,8 @@ def is_only_the_place(text: str, words: list[str], occurrence: Occurrence) -> bo
     before, behind = senses.neighbours(text, words, occurrence)
     if before == "via":
         return True
+    if before == "on" and words[max(occurrence.first - 2, 0)] in CUES["rating"]:
+        return False
     if behind in CUES["company_after"] or behind in CUES["legal_after"] or before in CUES["company_before"]:
         return False
     labels = text[occurrence.end : occurrence.end + 1] == ":" or text[occurrence.start - 1 : occurrence.start] in (

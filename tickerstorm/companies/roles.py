@@ -12,8 +12,10 @@ from tickerstorm.companies.headlines import JOINING
 from tickerstorm.companies.registry import Registry
 from tickerstorm.companies.weights import SUBJECT, Clues
 
+Span = tuple[int, int]
+
 SOURCE_TAGS = frozenset(("broker", "outlet"))
-_TAGS = ("broker", "outlet", "finance")
+_TAGS = ("outlet", "broker", "finance")
 
 _REACH_CHARS = 140
 _MIN_HEADLINE_WORDS = 5
@@ -52,21 +54,22 @@ def without_credits(text: str, author: str | None) -> str:
     return headline.removesuffix(credit).ljust(len(headline)) + text[len(headline) :]
 
 
-def may_have_source(words: list[str]) -> bool:
-    """Whether a post has any word that could make a broker's cashtag the source of an opinion."""
-    return not _OF_A_SOURCE.isdisjoint(words)
+def place_to_judge(text: str, words: list[str], spans: list[Span], outlet: bool) -> Span | None:
+    """Where a broker is first named outside a list of cashtags. None if a person's post has no sign of a source."""
+    span = min((span for span in spans if not _is_in_row(text, *span)), default=None)
+    if span is None or outlet or not _OF_A_SOURCE.isdisjoint(words):
+        return span
+    is_credit = _HEADING_AFTER.match(text, span[1]) or _BYLINE_AFTER.match(text, span[1])
+    return span if is_credit and text[span[0]] != "$" else None
 
 
-def is_in_row(text: str, start: int, end: int) -> bool:
-    """Whether a cashtag is only one of a list."""
+def _is_in_row(text: str, start: int, end: int) -> bool:
     if text[start] != "$" or text.endswith(("at ", "by "), 0, start):
         return False
     return text.startswith((" $", ", $"), end) or bool(_CASHTAG_BEFORE.search(text, max(start - 10, 0), start))
 
 
-def clues(
-    text: str, company: Company, span: tuple[int, int], found: SpansByCompany, registry: Registry, outlet: bool
-) -> Clues:
+def clues(text: str, company: Company, span: Span, found: SpansByCompany, registry: Registry, outlet: bool) -> Clues:
     """The clues for the company at this span. `found` has all the companies in the text."""
     start, end = span
     left, right = text[max(start - _REACH_CHARS, 0) : start], text[end : end + _REACH_CHARS]
@@ -89,7 +92,7 @@ def clues(
     cues += [f"before: {cue}" for cue in _BEFORE if before in CUES[cue]]
     if text[start] == "$":
         cues = [f"{cue}, as a cashtag" for cue in cues] + cues
-    cues += _forms(text[start] == "$", left, right, len(earlier))
+    cues += _forms(text[start] == "$", left, right, bool(others) or len(earlier) >= _MIN_HEADLINE_WORDS)
     if not CUES["own_news"].isdisjoint(later[:4]):
         cues.append("its own news")
     if not CUES["holdings"].isdisjoint(nearby):
@@ -123,7 +126,7 @@ def clues(
     )
 
 
-def _beside(text: str, start: int, end: int, other: tuple[int, int], is_source: bool) -> Iterator[str]:
+def _beside(text: str, start: int, end: int, other: Span, is_source: bool) -> Iterator[str]:
     sort = "a source" if is_source else "a company"
     follows = other[0] < start
     yield f"{'follows' if follows else 'leads'} {sort}"
@@ -131,18 +134,18 @@ def _beside(text: str, start: int, end: int, other: tuple[int, int], is_source: 
         yield f"listed with {sort}"
 
 
-def _forms(is_cashtag: bool, left: str, right: str, words_before: int) -> Iterator[str]:
+def _forms(is_cashtag: bool, left: str, right: str, has_headline: bool) -> Iterator[str]:
     if is_cashtag:
         yield "cashtag"
     elif _BYLINE_BEFORE.search(left[-8:]) and _BYLINE_AFTER.match(right):
-        yield "byline" if words_before >= _MIN_HEADLINE_WORDS else "early byline"
+        yield "byline" if has_headline else "early byline"
     elif _HEADING_AFTER.match(right):
         yield "heading"
     elif left.endswith(": "):
         yield "behind a heading"
     if _POSSESSIVE.match(right):
         yield "owner of a person" if _STAFF_MEMBER.match(right) else "owner"
-    if not words_before:
+    if not left.strip():
         yield "opens the text"
     elif _BYLINE_AFTER.match(right):
         yield "ends the text"

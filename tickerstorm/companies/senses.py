@@ -12,6 +12,7 @@ from tickerstorm.companies.weights import NAME, Clues
 WINDOW_WORDS = 25
 SHORT_POST_WORDS = 3
 
+_MIN_CONFIRMED_USES = 5
 _MAX_CLOSENESS = 3.0
 _SETTLING_BEHIND = CUES["legal_after"] | CUES["officer_after"]
 _POINTING_BEHIND = CUES["company_after"] | CUES["legal_after"] | CUES["act_after"]
@@ -74,13 +75,19 @@ def clues(occurrence: Occurrence, scene: Scene) -> Clues | bool:
     is_plain = known and written == alias.text and not (follows_capital or in_phrase)
     if is_plain and ((alias.doubt == 1 and not other_meaning) or (alias.doubt < 3 and behind in _SETTLING_BEHIND)):
         return True
-    if alias.doubt == 3 and not (known or scene.outlet or _may_be_subject(text, occurrence, before, behind, beside)):
+    is_stray = alias.doubt > 1 and not (
+        known or scene.outlet or _may_be_subject(text, occurrence, before, behind, beside)
+    )
+    if is_stray and alias.doubt == 3:
         return False
     nearby, own = context(words, occurrence), vectors.of_company(company)
     is_unopposed = other_meaning.keys().isdisjoint(nearby)
     if is_plain and is_unopposed and alias.doubt == 1 and scene.others:
         return True
     market = _closeness(vectors.vector("+market"), nearby - {behind})
+    is_obscure = is_stray and name_uses.uses(name).confirmed < _MIN_CONFIRMED_USES
+    if is_obscure and not market and own.keys().isdisjoint(nearby) and (name.isalpha() or alias.text != company.name):
+        return False
     is_pointed = behind in _POINTING_BEHIND or "%" in text or len(beside) > 1 or text.startswith(" :", occurrence.end)
     if alias.doubt == 3 and not (market or is_pointed or scene.outlet) and own.keys().isdisjoint(nearby):
         return False

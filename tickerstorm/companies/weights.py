@@ -1,15 +1,15 @@
 """Weighs the clues for and against a doubtful link, with weights that training.companies fits."""
 
 import functools
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from bisect import bisect_left
+from collections.abc import Callable
 from itertools import repeat
 from math import sqrt
 from operator import mul
 from typing import NamedTuple
 
 from tickerstorm.companies import vectors
-from tickerstorm.companies.company import DATA, read_rows
+from tickerstorm.companies.company import DATA
 
 WEIGHTS = DATA / "weights.tsv"
 
@@ -51,12 +51,10 @@ Judge = Callable[[Clues], bool]
 class LinearJudge:
     """A logistic regression: a link holds when its weighted clues add up to more than 0."""
 
-    def __init__(self, weights: Iterable[tuple[str, str, float]]) -> None:
-        self._of_features: dict[str, dict[str, float]] = defaultdict(dict)
-        self._of_words: dict[str, dict[str, float]] = defaultdict(dict)
-        for scope, feature, weight in weights:
-            table = self._of_words if feature.startswith(NEAR) else self._of_features
-            table[scope][feature.removeprefix(NEAR)] = weight
+    def __init__(self, table: str) -> None:
+        """`table` has a line of scope, feature and weight for each weight, in sorted order."""
+        self._lines = table.splitlines()
+        self._scopes: dict[str, tuple[dict[str, float], dict[str, float]]] = {}
 
     def __call__(self, clues: Clues) -> bool:
         return self.margin(clues) > 0
@@ -65,13 +63,24 @@ class LinearJudge:
         features, nearby = clues.features, clues.nearby
         total = context = 0.0
         for scope in clues.scopes():
-            if weights := self._of_features.get(scope):
-                total += sum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
-            if weights := self._of_words.get(scope):
-                context += vectors.closeness(weights, nearby)
+            of_features, of_words = self._scopes.get(scope) or self._read(scope)
+            if of_features:
+                total += sum(map(mul, map(of_features.get, features, repeat(0.0)), features.values()))
+            if of_words:
+                context += vectors.closeness(of_words, nearby)
         return total + context * clues.share_of_word()
+
+    def _read(self, scope: str) -> tuple[dict[str, float], dict[str, float]]:
+        """The weights of a scope's features, and those of its nearby words. A run needs few of the scopes."""
+        of_features: dict[str, float] = {}
+        of_words: dict[str, float] = {}
+        for line in self._lines[bisect_left(self._lines, f"{scope}\t") : bisect_left(self._lines, f"{scope}\n")]:
+            _, feature, weight = line.split("\t")
+            (of_words if feature.startswith(NEAR) else of_features)[feature.removeprefix(NEAR)] = float(weight)
+        self._scopes[scope] = of_features, of_words
+        return of_features, of_words
 
 
 @functools.cache
 def shipped_judge() -> LinearJudge:
-    return LinearJudge((scope, feature, float(weight)) for scope, feature, weight in read_rows(WEIGHTS))
+    return LinearJudge(WEIGHTS.read_text(encoding="utf-8").partition("\n")[2])

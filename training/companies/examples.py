@@ -59,7 +59,7 @@ class Examples:
         self._doubts = Doubts()
         self._linker = self._doubts.linker
         self._registry = load_registry(Settings())
-        self._tickers = sorted(bare_tickers.candidates(self._registry))
+        self._tickers = sorted(t for t in self._registry.cashtags if bare_tickers.is_candidate(t, self._registry))
         self._texts = list(posts.real())
         self._random.shuffle(self._texts)
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from tickerstorm.companies.weights import NAME, NEAR, SUBJECT, TICKER, WEIGHTS, LinearJudge
 from training.companies.examples import Example, Examples
 from training.companies.headline_examples import HeadlineExamples
-from training.companies.tables import write_rows
 
 REGULARISATION = 1.0
 
@@ -15,15 +14,17 @@ SCALES = {"shared": 1.0, "neighbour": 0.6, "near": 0.3, "own": 0.7, "own near": 
 """A feature with a smaller scale needs more evidence for the same weight. `own` ones belong to a single name."""
 
 SOURCE_WEIGHTS = {
+    "hard": 2.5,
+    "chat": 2.5,
     "beside its cashtag": 0.15,
     "in place of a name": 0.3,
     "without its sign": 0.3,
     "in place of an abbreviation": 0.5,
     "shouted": 0.5,
-    "everyday": 0.5,
+    "everyday": 1.2,
     "in place of a word": 0.3,
-    "headline as a post": 0.3,
-    "put in title case": 0.3,
+    "headline as a post": 0.2,
+    "put in title case": 0.6,
     "beside its ticker": 0.3,
     "broker in another's place": 0.25,
     "written sources": 0.5,
@@ -31,27 +32,26 @@ SOURCE_WEIGHTS = {
     "in place of a headline's name": 0.2,
     "in place of a headline's word": 0.2,
 }
-"""How much an example that was made counts, beside one that was labelled."""
+"""How much an example counts, beside a real one that was labelled. Written posts are few, and have the hard cases."""
 
 MARGINS = {
-    NAME: 0.3,
-    TICKER: 0.2,
-    SUBJECT: -0.5,
-    f"{NAME} in news": -0.3,
-    f"{TICKER} in news": -0.2,
+    NAME: 0.4,
+    TICKER: 0.3,
+    SUBJECT: -0.2,
+    f"{NAME} in news": -0.2,
+    f"{TICKER} in news": -0.3,
     f"{SUBJECT} in news": 0.2,
 }
 """Taken off the log odds. A stream has far more posts on other subjects than the examples have."""
 
-_SMALLEST_WEIGHT = 0.04
+_MIN_WEIGHT = 0.05
 _OWN_FEATURES = ("always", "in news", "lower case", "before ", "behind ")
-_TRUE_TO_USE = ("beside its cashtag", "headline as a post", "put in title case", "beside its ticker")
+_TRUE_TO_USE = ("hard", "chat", "beside its cashtag", "headline as a post", "put in title case", "beside its ticker")
 _OF_A_NEIGHBOUR = ("before ", "behind ", "second ", "ending ")
 
-Row = tuple[str, str, float]
 
-
-def fit(examples: Sequence[Example]) -> list[Row]:
+def fit(examples: Sequence[Example]) -> str:
+    """The lines of the table of weights."""
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
 
@@ -69,9 +69,9 @@ def fit(examples: Sequence[Example]) -> list[Row]:
     for name, coefficient in zip(vectorizer.feature_names_, machine.coef_[0], strict=True):
         scope, feature = name.split("\t")
         weight = coefficient * scale[scope, feature] - (MARGINS.get(scope, 0.0) if feature == "always" else 0.0)
-        if abs(weight) >= _SMALLEST_WEIGHT:
-            weights.append((scope, feature, round(float(weight), 2)))
-    return weights
+        if abs(weight) >= _MIN_WEIGHT:
+            weights.append(f"{name}\t{round(float(weight), 2):g}\n")
+    return "".join(sorted(weights))
 
 
 def _features(example: Example) -> dict[tuple[str, str], float]:
@@ -102,10 +102,8 @@ def all_examples() -> list[Example]:
 
 def write_weights() -> int:
     weights = fit(all_examples())
-    write_rows(
-        WEIGHTS, ("scope", "feature", "weight"), ((scope, name, f"{weight:g}") for scope, name, weight in weights)
-    )
-    return len(weights)
+    WEIGHTS.write_text(f"scope\tfeature\tweight\n{weights}", encoding="utf-8")
+    return weights.count("\n")
 
 
 def held_out_margins(examples: Sequence[Example], folds: int) -> list[float]:

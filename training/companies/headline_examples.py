@@ -46,7 +46,7 @@ class HeadlineExamples:
         return [
             *self._labelled(),
             *self._labelled_doubts(),
-            *capped(self._put_in_title_case(), 25),
+            *capped(self._put_in_title_case(), 60),
             *capped(self._in_lower_case(), 40),
             *capped(self._beside_their_tickers(), 4),
             *self._in_place_of_names(),

@@ -34,7 +34,9 @@ def named(companies: list[Company], listed: Names, written: Names) -> tuple[list
     counts = name_uses.count([_with(company, openings[company.id]) for company in whole])
     finished = []
     for company in whole:
-        given = {_words(name) for name in (company.name, *written.get(company.id, ()))}
+        given = {_words(name) for name in written.get(company.id, ())}
+        if company.size > 1 or commonness(name_key(company.name)) < _MAX_COMMONNESS[-1]:
+            given.add(_words(company.name))
         kept = (
             n for n in company.names if "known" in company.tags or _words(n) in given or not _is_mostly_words(n, counts)
         )
@@ -123,6 +125,8 @@ def _is_mostly_words(name: str, counts: name_uses.Counts) -> bool:
 
 
 def _is_likely(opening: str, company: Company, counts: name_uses.Counts) -> bool:
-    """A long cut of a name is kept only if some headline has it."""
+    """A long cut of a name is kept only if some headline has it, and a small company's common words if one means it."""
+    if company.size < 2 and min(map(commonness, _words(opening))) > _MAX_COMMONNESS[2]:
+        return counts.get(_words(opening), (0, 0, 0))[2] > 0 and not _is_mostly_words(opening, counts)
     is_short = len(opening.split()) <= (2 if company.size else 1)
     return (is_short or _words(opening) in counts) and not _is_mostly_words(opening, counts)
