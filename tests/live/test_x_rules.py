@@ -99,7 +99,7 @@ def test_200_companies_are_paused_within_the_limit_on_changes_and_the_stream_sta
     reader = start_x(watch=american(200), x_daily_budget_usd=2.8)
     reader.state("running")
     companies = sorted(ruled(x))
-    assert len(companies) > 190 and len(x.rules) < 25
+    assert len(companies) > 190 and len(x.rules) < 30
     for company in companies[:150]:
         x.send(x_line("Look at this") | {"matching_rules": [{"tag": f"tickerstorm:{company}"}]})
     reader.read(150)

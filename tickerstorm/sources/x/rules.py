@@ -122,7 +122,7 @@ def _terms(company: Company, linker: Linker, context: str) -> Iterator[str]:
         words = re.sub(r'["\\\x00-\x1f]', " ", name if accents else _without_accents(name)).split()
         if words and not name.startswith("@"):
             phrase = f'"{" ".join(words)}"'
-            if company.is_doubtful(name):
+            if company.is_doubtful(name) or not company.names:
                 doubtful.append(phrase)
             else:
                 yield phrase
