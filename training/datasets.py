@@ -1,4 +1,9 @@
-"""The labelled sets that the sentiment models learn from: public ones, and those made for this project."""
+"""The labelled sets that the sentiment models learn from: public ones, and those made for this project.
+
+PUBLIC_DATA_DIR holds the public ones: train/NAME.jsonl and dev/NAME.jsonl in the format of `tickerstorm evaluate`,
+unlabelled/NAME.jsonl with a `text` in each row, news/NAME.jsonl.gz as plain posts, news/prices.csv.gz,
+lexicons/fr-sentiment.xml, lexicons/nl-sentiment.xml and market/tweets.jsonl.gz.
+"""
 
 import csv
 import gzip
@@ -31,7 +36,9 @@ PUBLIC_SETS = (
 def public_data() -> Path:
     folder = os.environ.get("PUBLIC_DATA_DIR")
     if not folder or not Path(folder, "train").is_dir():
-        raise TickerstormError("Set PUBLIC_DATA_DIR to the folder of public data; docs/model-card.md lists its files.")
+        raise TickerstormError(
+            "Set PUBLIC_DATA_DIR to the folder of public data; training/datasets.py lists its files."
+        )
     return Path(folder)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
@@ -15,6 +16,9 @@ from training.datasets import WORK
 
 ANSWERS = WORK / "answers.jsonl"
 """A larger or earlier model's sentiment for unlabelled posts, as lessons."""
+
+WORTH_ANSWERS = WORK / "headline-answers.jsonl"
+"""The finished encoders' answers for unlabelled headlines, from which the linear models learn."""
 
 LABELS: tuple[Label, ...] = ("negative", "neutral", "positive")
 SMOOTHING = 0.03
@@ -38,6 +42,7 @@ class Lesson(Struct, frozen=True):
     lang: str
     names: tuple[Span, ...]
     questions: tuple[Question, ...]
+    from_outlet: bool = False
 
 
 def chances_of(label: Label) -> Chances:
@@ -69,5 +74,5 @@ def lesson_of(example: Example) -> Lesson:
     return Lesson(example.text, example.lang or "en", (*given, *found), tuple(questions))
 
 
-def read_answers() -> list[Lesson]:
-    return msgspec.json.Decoder(Lesson).decode_lines(ANSWERS.read_bytes()) if ANSWERS.exists() else []
+def read_answers(path: Path = ANSWERS) -> list[Lesson]:
+    return msgspec.json.Decoder(Lesson).decode_lines(path.read_bytes()) if path.exists() else []

@@ -108,7 +108,6 @@ def test_unknown_cashtags_are_counted_once_a_post_whether_it_is_kept_or_not(step
     texts = ["$zorb $ZORB to the moon", "$AAPL or $ZORB or $QUUX.PA?", "$5, $CL_F, $Tesla and x.org/?q=$NOPE"]
     tally = steps.tickers(Batch([Post(str(n), text, NOW) for n, text in enumerate(texts)])).tally
     assert tally.unknown_cashtags == {"ZORB": 2, "QUUX.PA": 1}
-    assert steps.linker.unknown_cashtags(texts[1]) == {"ZORB", "QUUX.PA"}
     assert steps.tickers(Batch()).tally.unknown_cashtags == {}
 
 

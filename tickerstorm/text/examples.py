@@ -9,7 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.parsing.tables import TOO_LONG, column_key, numbered_lines, read_table
+from tickerstorm.parsing.lines import TOO_LONG, numbered_lines
+from tickerstorm.parsing.tables import column_key, read_table
 from tickerstorm.records import Label, Link
 
 COLUMNS = {

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.parsing.tables import find_header, numbered_lines, read_table
+from tickerstorm.parsing.lines import numbered_lines
+from tickerstorm.parsing.tables import find_header, read_table
 from tickerstorm.parsing.values import parse_number
 from tickerstorm.records import Link, Opinion
 from tickerstorm.text.opinion import Share, shared_out

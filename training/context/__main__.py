@@ -1,6 +1,6 @@
 """Trains the encoders of the `context` model. A run that was stopped goes on from its last checkpoint."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +10,10 @@ import torch
 from tickerstorm.errors import TickerstormError
 from tickerstorm.text.weights import WEIGHTS
 from training.context import courses
-from training.context.answers import write_answers
+from training.context.answers import write_answers, write_headline_answers
 from training.context.corpus import labelled
 from training.context.export import export
-from training.context.fit import fit
+from training.context.fit import Course, Schedule, fit
 from training.context.stored import stored_student
 from training.context.students import Student, english_student, multilingual_student
 from training.context.teacher import TeacherPieces
@@ -54,14 +54,36 @@ def train_english_news(model_dir: Path) -> None:
     # Where the teacher has not answered, the encoder's own answers keep it from forgetting.
     write_answers(student.network, student.vocabulary, courses.ANSWERED_POSTS)
     course = partial(courses.english_news_course, read_answers())
-    fit(student.network, student.vocabulary, course, courses.ENGLISH_NEWS, WORK / "english-news.pt")
+    _teach_news(student, course, courses.ENGLISH_NEWS, ("en",), "english-news")
     export(student, model_dir / ENGLISH, with_worth=True)
 
 
 def train_multilingual_news(model_dir: Path) -> None:
-    student, course = _so_far(model_dir, MULTILINGUAL), courses.multilingual_news_course
-    fit(student.network, student.vocabulary, course, courses.MULTILINGUAL_NEWS, WORK / "multilingual-news.pt")
+    student = _so_far(model_dir, MULTILINGUAL)
+    _teach_news(student, courses.multilingual_news_course, courses.MULTILINGUAL_NEWS, ("fr", "nl"), "multilingual-news")
     export(student, model_dir / MULTILINGUAL, with_worth=True)
+
+
+def _teach_news(student: Student, course: Course, schedule: Schedule, langs: Sequence[str], name: str) -> None:
+    """Going part of the way back to the earlier weights restores what was forgotten of posts, and keeps the news.
+
+    The head of worth has no earlier weights, so it is then fitted again, alone.
+    """
+    network = student.network
+    before = {part: weight.clone() for part, weight in network.state_dict().items() if not part.startswith("worth")}
+    fit(network, student.vocabulary, course, schedule, WORK / f"{name}.pt")
+    after = network.state_dict()
+    network.load_state_dict(
+        after | {part: weight.lerp(after[part], courses.NEWS_SHARE) for part, weight in before.items()}
+    )
+    network.sentiment.requires_grad_(False)
+    alone = schedule._replace(steps=courses.WORTH_STEPS[langs[0]], frozen=len(network.layers))
+    fit(network, student.vocabulary, partial(courses.worth_course, langs), alone, WORK / f"{name}-worth.pt")
+
+
+def answer_headlines(model_dir: Path) -> None:
+    english, multilingual = _so_far(model_dir, ENGLISH), _so_far(model_dir, MULTILINGUAL)
+    write_headline_answers({"en": english, "nl": multilingual}, courses.ANSWERED_HEADLINES)
 
 
 def _so_far(model_dir: Path, place: str) -> Student:
@@ -75,6 +97,7 @@ STAGES: dict[str, Callable[[Path], None]] = {
     "multilingual": train_multilingual,
     "english-news": train_english_news,
     "multilingual-news": train_multilingual_news,
+    "answers": answer_headlines,
 }
 
 

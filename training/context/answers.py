@@ -1,7 +1,8 @@
-"""Has the teacher answer for unlabelled posts, and keeps its answers for both models to learn from."""
+"""Has a network answer for unlabelled texts, and keeps its answers for smaller models to learn from."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import msgspec
 import torch
@@ -12,8 +13,11 @@ from tickerstorm.text.examples import Example
 from training.context.batches import batches, cut_lessons
 from training.context.corpus import labelled, lessons_of
 from training.context.network import Network
+from training.context.students import Student
 from training.datasets import market_tweets, public_data, texts_of, unlabelled_sets
-from training.lessons import ANSWERS, Lesson, read_answers
+from training.headlines import feed_items
+from training.lessons import ANSWERS, WORTH_ANSWERS, Lesson, Question, read_answers
+from training.worth.headlines import labelled_headlines, links_in
 
 TAKEN = {
     "events-en": 9000,
@@ -47,12 +51,40 @@ def write_answers(teacher: Network, vocabulary: PieceTable, count: int) -> None:
         print(f"The teacher has read {len(answered) + start + len(lessons):,} posts.", flush=True)
 
 
-def answered_by(network: Network, vocabulary: PieceTable, lessons: list[Lesson]) -> Iterator[Lesson]:
+def write_headline_answers(students: Mapping[str, Student], count: int) -> None:
+    """Has each language's encoder answer for so many of the feeds' headlines, among them all the Dutch ones."""
+    known = {lesson.text for lessons in labelled_headlines().values() for lesson in lessons}
+    items = [item for item in feed_items() if item["text"] not in known]
+    items = [*(item for item in items if item["lang"] != "en"), *random.Random(0).sample(items, len(items))]
+    linked = ((item, links) for item in items if (links := links_in(item["text"])))
+    lessons = [
+        Lesson(
+            item["text"],
+            item["lang"],
+            tuple(span for link in links for span in link.spans),
+            tuple(Question(link.spans, None) for link in links),
+            from_outlet=True,
+        )
+        for item, links in islice(linked, count)
+    ]
+    with WORTH_ANSWERS.open("wb") as file:
+        for lang, student in students.items():
+            own = [lesson for lesson in lessons if lesson.lang == lang]
+            answered = answered_by(student.network, student.vocabulary, own, with_worth=True)
+            file.write(msgspec.json.Encoder().encode_lines(answered))
+
+
+def answered_by(
+    network: Network, vocabulary: PieceTable, lessons: list[Lesson], with_worth: bool = False
+) -> Iterator[Lesson]:
     for batch in batches(list(cut_lessons(lessons, vocabulary)), _PIECES_A_BATCH, random.Random(0)):
         with torch.inference_mode():
-            rows = iter(network(batch)[0].softmax(1).tolist())
+            chances = [map(tuple, logits.double().softmax(1).round(decimals=4).tolist()) for logits in network(batch)]
         for _, questions, lesson in batch:
-            answers = [replace(each, sentiment=tuple(round(p, 4) for p in next(rows))) for each, _ in questions]
+            answers = [
+                Question(each.spans, sentiment, each.weight, *(worth if with_worth else ()))
+                for (each, _), sentiment, *worth in zip(questions, *chances, strict=False)
+            ]
             yield replace(lesson, questions=tuple(answers))
 
 

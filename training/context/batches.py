@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tickerstorm.text.context.excerpt import MAX_PIECES
-from tickerstorm.text.context.pieces import COMPANY, END, START, PieceTable, places
+from tickerstorm.text.context.pieces import COMPANY, PieceTable, framed, places
 from training.lessons import Lesson, Question
 
 
@@ -30,7 +30,7 @@ def cut_lessons(lessons: Iterable[Lesson], vocabulary: PieceTable) -> Iterator[C
             if (own := places(pieces, question.spans or [(0, len(lesson.text))])) or not question.spans
         ]
         if asked and any(piece.id > COMPANY for piece in pieces):
-            yield CutLesson(np.array([START, *(piece.id for piece in pieces), END]), asked, lesson)
+            yield CutLesson(np.array(framed(pieces, lesson.from_outlet)), asked, lesson)
 
 
 def batches(lessons: Sequence[CutLesson], pieces: int, chance: random.Random) -> list[list[CutLesson]]:

@@ -3,9 +3,11 @@
 import random
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from training.context.corpus import sample
 from training.context.fit import Schedule
-from training.lessons import Lesson
+from training.lessons import Lesson, Question
 from training.variations import joined, of_headlines
 from training.worth.headlines import labelled_headlines
 from training.worth.posts import labelled_posts
@@ -13,9 +15,12 @@ from training.worth.posts import labelled_posts
 TEACHER = Schedule(steps=1800, rate=4e-5, pieces=640, frozen=3)
 ENGLISH = Schedule(steps=4200, rate=2e-4, pieces=800)
 MULTILINGUAL = Schedule(steps=740, rate=1e-4, pieces=640)
-ENGLISH_NEWS = Schedule(steps=3000, rate=1.3e-4, pieces=800)
-MULTILINGUAL_NEWS = Schedule(steps=1100, rate=1e-4, pieces=640)
+ENGLISH_NEWS = Schedule(steps=5150, rate=1.3e-4, pieces=800)
+MULTILINGUAL_NEWS = Schedule(steps=1220, rate=1e-4, pieces=640)
+NEWS_SHARE = 0.7
+WORTH_STEPS = {"en": 800, "fr": 250}
 ANSWERED_POSTS = 24_000
+ANSWERED_HEADLINES = 25_000
 
 TEACHER_SHARES = {
     "news-en": 0.8,
@@ -38,6 +43,10 @@ ENGLISH_SHARES = {
     "posts": 2,
 }
 MULTILINGUAL_SHARES = {"adjectives": 0.3, "terms": 0.5, "turns": 2}
+TURNS_REPEATS = 6
+"""Of the few headlines whose effect differs from their tone."""
+
+POSTED_HEADLINES = 0.2
 ENGLISH_FOR_MULTILINGUAL = 2500
 """The encoder carries some of what it learns from English over to French and Dutch, which have few labels."""
 
@@ -66,25 +75,46 @@ def english_news_course(answers: Sequence[Lesson], chance: random.Random) -> lis
     headlines = _headlines("en")
     known = english_course(answers, chance)
     return [
-        *headlines,
-        *of_headlines(headlines, 500, chance),
+        *_as_sent(headlines + of_headlines(headlines, 400, chance), chance),
         *chance.sample(_posts("en"), 2500),
-        *chance.sample(known, 8000),
+        *chance.sample(known, 18_000),
     ]
 
 
 def multilingual_news_course(chance: random.Random) -> list[Lesson]:
-    lessons = chance.sample(_headlines("en"), 2000) + chance.sample(multilingual_course(chance), 3000)
+    lessons = _as_sent(chance.sample(_headlines("en"), 1500), chance) + chance.sample(multilingual_course(chance), 4000)
     for lang in ("fr", "nl"):
         headlines = _headlines(lang)
-        lessons += headlines + of_headlines(headlines, 100, chance) + chance.sample(_posts(lang), 150)
+        lessons += _as_sent(headlines + of_headlines(headlines, 150, chance), chance) + chance.sample(_posts(lang), 150)
     return lessons
 
 
-def _headlines(lang: str) -> list[Lesson]:
+def worth_course(langs: Sequence[str], chance: random.Random) -> list[Lesson]:
+    lessons: list[Lesson] = []
+    for lang in langs:
+        headlines, posts = _headlines(lang), _posts(lang)
+        lessons += _as_sent(headlines + of_headlines(headlines, len(headlines) // 20, chance), chance)
+        lessons += chance.sample(posts, len(posts) // 8)
+    return lessons
+
+
+def _as_sent(headlines: Sequence[Lesson], chance: random.Random) -> list[Lesson]:
+    """Most come from an outlet. In a person's post, a headline keeps its sign only if it is decisive."""
+
+    def posted(question: Question) -> Question:
+        return question if question.importance and question.importance[-1] else replace(question, sentiment=None)
+
     return [
-        each for lessons in labelled_headlines().values() for each in lessons if each.lang == lang and each.questions
+        replace(each, questions=tuple(map(posted, each.questions)))
+        if chance.random() < POSTED_HEADLINES
+        else replace(each, from_outlet=True)
+        for each in headlines
     ]
+
+
+def _headlines(lang: str) -> list[Lesson]:
+    sets = (each * (TURNS_REPEATS if name.startswith("turns") else 1) for name, each in labelled_headlines().items())
+    return [each for lessons in sets for each in lessons if each.lang == lang and each.questions]
 
 
 def _posts(lang: str) -> list[Lesson]:

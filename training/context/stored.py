@@ -1,6 +1,5 @@
 """Reads an exported encoder back into a network, so that training can go on from it."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -21,25 +20,28 @@ _OF_A_LAYER = (
 
 
 def stored_student(folder: Path) -> Student:
-    """Its weights are as rounded for export. Only the sentiment head is kept: that of worth starts anew."""
+    """Its weights are as rounded for export."""
     table, scales, positions, _, norm_weight, norm_bias, *layers, projection, bias = _numbered(folder / "encoder.onnx")
     weights = {"pieces.weight": table * scales, "positions": positions}
     weights |= {"norm.weight": norm_weight, "norm.bias": norm_bias}
     for index, weight in enumerate(layers):
-        layer, part = divmod(index, len(_OF_A_LAYER))
-        weights[f"layers.{layer}.{_OF_A_LAYER[part]}"] = weight.t()
+        layer, place = divmod(index, len(_OF_A_LAYER))
+        weights[f"layers.{layer}.{_OF_A_LAYER[place]}"] = weight.t()
     network = Network(len(table), table.shape[1], len(layers) // len(_OF_A_LAYER))
-    edges = 0, HEAD_WIDTH, 2 * HEAD_WIDTH, 2 * HEAD_WIDTH + network.sentiment.plain.out_features
-    for part, (start, end) in zip(("piece", "company", "plain"), pairwise(edges), strict=True):
-        weights |= {f"sentiment.{part}.weight": projection.T[start:end], f"sentiment.{part}.bias": bias[start:end]}
-    del weights["sentiment.company.bias"]
-    with np.load(folder / "head.npz") as head:
-        weights["sentiment.placing.weight"] = torch.tensor(head["placing"])
-        weights["sentiment.aimed.weight"] = torch.tensor(head["aimed"]).T
-    network.load_state_dict(network.state_dict() | weights)
-    network.worth.piece.load_state_dict(network.sentiment.piece.state_dict())
-    network.worth.company.load_state_dict(network.sentiment.company.state_dict())
-    network.worth.placing.load_state_dict(network.sentiment.placing.state_dict())
+    with np.load(folder / "head.npz") as heads:
+        start = 0
+        for name, prefix in (("sentiment", ""), ("worth", "worth_")):
+            if f"{prefix}aimed" in heads:
+                weights[f"{name}.placing.weight"] = torch.tensor(heads[f"{prefix}placing"])
+                weights[f"{name}.aimed.weight"] = aimed = torch.tensor(heads[f"{prefix}aimed"]).T
+                for part, size in (("piece", HEAD_WIDTH), ("company", HEAD_WIDTH), ("plain", len(aimed))):
+                    weights[f"{name}.{part}.weight"] = projection.T[start : start + size]
+                    weights[f"{name}.{part}.bias"] = bias[start : start + size]
+                    start += size
+    # A head of worth that has yet to be learned starts from what the other knows of whom a word is about.
+    for part in ("piece.weight", "piece.bias", "company.weight", "placing.weight"):
+        weights.setdefault(f"worth.{part}", weights[f"sentiment.{part}"])
+    network.load_state_dict({name: weights.get(name, fresh) for name, fresh in network.state_dict().items()})
     lines = (folder / "vocabulary.tsv").read_text(encoding="utf-8").rstrip("\n").split("\n")
     return Student(network, load_vocabulary(folder / "vocabulary.tsv"), lines)
 

@@ -1,7 +1,7 @@
 """Trains the tables of the `words` model.
 
 Every JSON Lines file in training/data is learned from, and so is each FILE of your own labels.
-So are the teacher's answers, if `python -m training.context teacher` has written them.
+So are the labelled headlines, and the answers that `python -m training.context` has written, if any.
 """
 
 from collections.abc import Sequence
@@ -13,10 +13,11 @@ from tickerstorm.errors import TickerstormError
 from tickerstorm.text.examples import read_examples
 from tickerstorm.text.words.model import LANGUAGES, TABLES
 from training.datasets import training_sets
-from training.lessons import read_answers
-from training.words.features import answered_rows, labelled_rows
+from training.lessons import WORTH_ANSWERS, read_answers
+from training.words.features import answered_rows, headline_rows, labelled_rows
 from training.words.priors import general_lexicons, lexicon_examples, own_lexicons, template_examples
 from training.words.tables import fitted, write_tables
+from training.worth.headlines import labelled_headlines
 
 
 @click.command(help=__doc__)
@@ -29,10 +30,11 @@ def main(files: Sequence[Path], out: Path | None) -> None:
         raise click.ClickException(str(error)) from None
     own = own_lexicons()
     rows = labelled_rows(sets | {"lexicon": lexicon_examples(own), "templates": template_examples()})
-    answered = answered_rows(read_answers())
+    rows += headline_rows("headlines", [lesson for lessons in labelled_headlines().values() for lesson in lessons])
+    answered = answered_rows(read_answers()) + headline_rows("answered-headlines", read_answers(WORTH_ANSWERS))
     paths = {lang: out / f"{lang}.tsv" for lang in LANGUAGES} if out else TABLES
     write_tables(fitted(rows + answered, own, general_lexicons()), paths)
-    click.echo(f"Learned from {len(rows):,} labels and {len(answered):,} answers of the teacher.", err=True)
+    click.echo(f"Learned from {len(rows):,} labels and {len(answered):,} answers of larger models.", err=True)
 
 
 if __name__ == "__main__":

@@ -91,6 +91,18 @@ def answered_rows(lessons: Sequence[Lesson]) -> list[CountedText]:
     ]
 
 
+def headline_rows(source: str, lessons: Sequence[Lesson]) -> list[CountedText]:
+    """A row for each headline that is news or opinion of one company. Filler is never asked for its sentiment."""
+    lexicons = {lang: NamingLexicon(lang) for lang in LANGUAGES}
+    rows = []
+    for lesson in lessons:
+        counted = [each for each in lesson.questions if each.importance and each.importance[0] < 0.5]
+        if len(counted) == 1 and counted[0].sentiment:
+            marks, _ = read(lesson.text, [Link("", "name", lesson.names)], lexicons[lesson.lang])
+            rows.append(_row(source, lesson.lang, marks, counted[0].sentiment))
+    return rows
+
+
 def _row(source: str, lang: str, terms: list[Mark], chances: Chances) -> CountedText:
     return CountedText(source, lang, Counter(name for _, _, names in terms for name in names), len(terms), chances)
 

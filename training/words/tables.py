@@ -29,8 +29,10 @@ SET_WEIGHTS = {
     "verdicts": 2.0,
     "lexicon": 0.7,
     "teacher": 1.5,
+    "headlines": 1.5,
+    "answered-headlines": 0.4,
 }
-WITHOUT_NEUTRAL = ("traders-en", "lexicon")
+WITHOUT_NEUTRAL = ("traders-en", "lexicon", "headlines", "answered-headlines")
 """These sets get a base force of their own, or they would teach that every text is an opinion."""
 
 BASE_SHIFTS = {"en": -0.6, "fr": 0.5, "nl": -0.5}

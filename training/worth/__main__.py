@@ -1,19 +1,32 @@
-"""Fits the linear reader of events and importance, and writes it over the shipped table."""
+"""Fits the linear reader of events and importance, and writes it over the shipped table.
+
+It also learns from the encoders' answers, if `python -m training.context answers` has written them.
+"""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 
 import click
+import numpy as np
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.text.worth.linear import TABLE
+from training.headlines import feed_items
+from training.lessons import WORTH_ANSWERS, read_answers
 from training.variations import of_headlines, with_cashtags
 from training.worth.fit import Row, fitted, rows_of, table_lines
 from training.worth.headlines import labelled_headlines
 from training.worth.posts import labelled_posts
+from training.worth.prices import priced
 
-POST_WEIGHT = 0.7
+POST_WEIGHTS = {"events-en": 1.6, "written-events": 2.5}
 VARIATION_WEIGHT = 0.3
+ANSWER_WEIGHT = 0.3
+WRITTEN_PRICE_WEIGHT = 1.0
+BIG_MOVE_CHANCES = (0.03, 0.05, 0.1, 0.45)
+"""By importance. Made-up headlines stand in for what the prices lack: rare events, French and Dutch."""
+
 VARIATIONS = {"en": 1500, "fr": 250, "nl": 250}
 
 HEADER = (
@@ -28,8 +41,25 @@ def all_rows() -> Iterator[Row]:
     for lang, count in VARIATIONS.items():
         own = [lesson for lesson in headlines if lesson.lang == lang]
         yield from rows_of(of_headlines(own, count, random.Random(0)), VARIATION_WEIGHT)
-    for lessons in labelled_posts().values():
-        yield from rows_of(lessons, POST_WEIGHT)
+    for name, lessons in labelled_posts().items():
+        yield from rows_of(lessons, POST_WEIGHTS.get(name, 0.7))
+    yield from _priced_rows()
+    for name, lessons in labelled_headlines().items():
+        if "written" in name:
+            for row in rows_of(lessons, 1.0):
+                chance = float(np.dot(row.importance or 0, BIG_MOVE_CHANCES).sum())
+                yield Row(row.features, WRITTEN_PRICE_WEIGHT, None, None, (1 - chance, chance))
+    yield from rows_of(read_answers(WORTH_ANSWERS), ANSWER_WEIGHT)
+
+
+def _priced_rows() -> Iterator[Row]:
+    """A company's headlines of one day share one move, so each counts for less where there are many."""
+    headlines = list(priced(feed_items()))
+    sharing = Counter((each.company, each.day) for each in headlines)
+    for each, row in zip(headlines, rows_of((each.lesson for each in headlines), 1.0), strict=True):
+        yield Row(
+            row.features, sharing[each.company, each.day] ** -0.7, None, None, (1.0 - each.is_big, 1.0 * each.is_big)
+        )
 
 
 @click.command(help=__doc__)

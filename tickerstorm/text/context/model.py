@@ -14,7 +14,7 @@ from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.records import Link, Opinion
 from tickerstorm.settings import Settings
 from tickerstorm.text.context.excerpt import MAX_PIECES, excerpt
-from tickerstorm.text.context.pieces import COMPANY, END, START, Piece, places
+from tickerstorm.text.context.pieces import COMPANY, Piece, framed, places
 from tickerstorm.text.context.reader import ANY_LANGUAGE, ContextReader, folders
 from tickerstorm.text.model import WorthJudge
 from tickerstorm.text.opinion import NEUTRAL_BAND, NO_OPINION, Share, shared_out
@@ -34,16 +34,18 @@ class Blend(NamedTuple):
 
 
 POSTS = Blend(encoder=0.65, words=0.75, neutral=0.8)
-NEWS = Blend(encoder=0.8, words=0.3, neutral=-0.2)
-"""News is judged by its effect on the share, which the encoder has learned, and `words` knows mostly its tone."""
+POSTS_IN = {"fr": POSTS._replace(neutral=0.0)}
+NEWS = Blend(encoder=0.8, words=0.7, neutral=-1.5)
+"""In news that leans at all, a trader would rather hear which way."""
 
 WORDS_POWER = 0.7
 """Lifts faint sentiments of the `words` model, which it has drawn towards 0."""
 
-DOUBTFUL = 0.005, 0.7
-"""The encoder reads a person's post if the size of a `words` sentiment lies between these."""
+DOUBTFUL = 0.1, 0.55
+"""A post with a link mostly passes on a headline or a robot's notice, in plain words. The encoder reads it only if the
+size of a `words` sentiment lies between these."""
 
-WORTH_SHARE = 0.7
+WORTH_SHARE = 0.5
 """The encoder's share in the logits of importance and event. The linear reader has the rest."""
 
 
@@ -103,42 +105,52 @@ class ContextModel:
         """Whether the encoder is needed. A list weighs little in any score, so it is left to the `words` model."""
         if self._reads_news:
             return len(links) <= MAX_COMPANIES_IN_NEWS
-        doubtful = self._reads_all or any(DOUBTFUL[0] <= abs(each.sentiment) <= DOUBTFUL[1] for each in by_words)
+        doubtful = (
+            self._reads_all
+            or "://" not in text
+            or any(DOUBTFUL[0] <= abs(each.sentiment) <= DOUBTFUL[1] for each in by_words)
+        )
         return doubtful and not is_list(text, links)
 
     def _reader(self, lang: str) -> ContextReader:
         return self._readers.get(lang) or self._readers[ANY_LANGUAGE]
 
     def _question(
-        self, text: str, lang: str, links: Sequence[Link], spans: Sequence[Span]
+        self, text: str, lang: str, links: Sequence[Link], spans: Sequence[Span], from_outlet: bool
     ) -> tuple[list[Piece], tuple[int, ...], tuple[int, ...]]:
         """The pieces, their ids, and the company's places among those. With no spans, every company is meant."""
         pieces = self._reader(lang).cut(text, lang, tuple(span for link in links for span in link.spans))
         spans = spans or [(0, len(text))]
         if len(pieces) > MAX_PIECES:
             pieces = excerpt(text, pieces, places(pieces, spans))
-        return pieces, (START, *[piece.id for piece in pieces], END), tuple(at + 1 for at in places(pieces, spans))
+        return pieces, framed(pieces, from_outlet), tuple(at + 1 for at in places(pieces, spans))
 
     def _opinion(
         self, text: str, lang: str, links: Sequence[Link], spans: Sequence[Span], by_words: Opinion
     ) -> Opinion:
-        pieces, ids, own = self._question(text, lang, links, spans)
+        pieces, ids, own = self._question(text, lang, links, spans, self._reads_news)
         if max(ids) <= COMPANY:
             return NO_OPINION
-        evidence, blend = self._reader(lang).evidence(ids, own), NEWS if self._reads_news else POSTS
+        evidence = self._reader(lang).evidence(ids, own)
+        blend = NEWS if self._reads_news else POSTS_IN.get(lang, POSTS)
         gain = blend.words * abs(by_words.sentiment) ** (WORDS_POWER - 1) if by_words.sentiment else 0.0
         positive = math.exp(blend.encoder * evidence.positive + gain * by_words.sentiment)
         negative = math.exp(blend.encoder * evidence.negative - gain * by_words.sentiment)
         sentiment = (positive - negative) / (positive + negative + math.exp(blend.neutral))
-        shares = _shares(pieces, evidence.leanings[1:-1], by_words, gain / blend.encoder)
+        shares = _shares(pieces, evidence.leanings[1 : len(pieces) + 1], by_words, gain / blend.encoder)
         return shared_out(text, shares, _hushed(sentiment))
 
     def _worths(self, lang: str, from_outlet: bool, text: str, links: Sequence[Link]) -> list[Worth]:
         worths = []
         for link in links:
-            deep = self._reader(lang).worth_logits(*self._question(text, lang, links, link.spans)[1:]).tolist()
-            both = zip(deep, linear_reader().logits(text, links, link.spans), strict=True)
-            worths.append(worth_of([WORTH_SHARE * a + (1 - WORTH_SHARE) * b for a, b in both], from_outlet))
+            deep = (
+                self._reader(lang)
+                .worth_logits(*self._question(text, lang, links, link.spans, from_outlet)[1:])
+                .tolist()
+            )
+            *linear, price = linear_reader().logits(text, links, link.spans)
+            both = [WORTH_SHARE * a + (1 - WORTH_SHARE) * b for a, b in zip(deep, linear, strict=True)]
+            worths.append(worth_of([*both, price], from_outlet))
         return worths
 
 

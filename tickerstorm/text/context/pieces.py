@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.text.comparisons import VERDICT_OF, phrase_for, with_verdicts
 from tickerstorm.text.spans import Span
 
@@ -20,11 +21,11 @@ MAX_WORD = 40
 MAX_LIST = 3
 
 _UNITS = re.compile(
-    r"""(?P<skip>https?://\S*|\bhttps?\b:?|\bwww\.\S+|^RT\ @\w+:?|[\ufe0e\ufe0f\u200b-\u200f\U0001f3fb-\U0001f3ff])
-      | (?P<cashtag>(?<![\w$])\$[A-Za-z]{1,6}(?:[._][A-Za-z]{1,2})?\b)
+    rf"""(?P<skip>https?://\S*|\bhttps?\b:?|\bwww\.\S+|^RT\ @\w+:?|[\ufe0e\ufe0f\u200b-\u200f\U0001f3fb-\U0001f3ff])
+      | (?P<cashtag>{CASHTAG.pattern})
       | (?P<handle>(?<!\w)@\w+)
       | (?P<hashtag>(?<![\w&])\#[^\W\d]\w*)
-      | &(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|\#\d{1,6});
+      | &(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|\#\d{{1,6}});
       | (?<!\w)[:;]-?[()DP](?!\w)
       | (?:(?<![\w%])[-+−])?[$€£]?\d+(?:[.,]\d+)*%?
       | [^\W\d_][^\W_]*(?:(?:['’]|&(?:amp;)?(?:\#39|\#x27|apos);|(?<=\w)[\u0300-\u036f])[^\W\d_]*)*
@@ -105,6 +106,11 @@ class PieceTable(ABC):
                 pieces[-1] = pieces[-1]._replace(end=last.end)
             pieces.append(Piece(COMPANY, start, end))
         return pieces
+
+
+def framed(pieces: Sequence[Piece], from_outlet: bool) -> tuple[int, ...]:
+    """The encoder's input. An outlet's item ends twice, since it is judged by its effect and a post by its tone."""
+    return START, *[piece.id for piece in pieces], *(END,) * (1 + from_outlet)
 
 
 def places(pieces: Sequence[Piece], spans: Sequence[Span]) -> list[int]:

@@ -1,6 +1,7 @@
 """The two ways in which pretrained encoders split a word into pieces.
 
-The `tokenizers` library could do it, but its versions before and after 1.0 share no call that does.
+The `tokenizers` library gives the same pieces, but its call for one word is gone in version 1.0, and it brings a
+client for downloading models and a dozen other packages into every install.
 """
 
 import re

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.records import Link
 
 MAX_CHARS = 600
@@ -22,7 +23,6 @@ _MARK = "\x01"
 """Becomes the underscore that begins a stand-in, once the text's own underscores are gone."""
 _STAND_INS = {name: f" {_MARK}{name} " for name in ("cashtag", "name", "product", "handle", "link")}
 
-_CASHTAGS = re.compile(r"\$[a-z][a-z.]{0,7}(?![a-z0-9])")
 # A link leaves its site's name, unless that is X's t.co, which says nothing. Bluesky shows links with no scheme.
 _SCHEMES = re.compile(r"https?://(?:www\.|t(?=\.co/))?")
 _PATHS = re.compile(r"\.[a-z]{2,4}/\S*")
@@ -75,7 +75,7 @@ def _words(text: str) -> list[str]:
     if "/" in text:
         text = _PATHS.sub(_STAND_INS["link"], _SCHEMES.sub(" ", text))
     if "$" in text:
-        text = _CASHTAGS.sub(_STAND_INS["cashtag"], text)
+        text = CASHTAG.sub(_STAND_INS["cashtag"], text)
     if "@" in text:
         text = _HANDLES.sub(" @ ", text)
     text = text.replace("&amp;", " ").replace("#", " # ").replace("?", " ? ").replace("!", " ! ").replace(":", " : ")

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.parsing.tables import NOT_UTF8, TOO_LONG, column_key, open_lines
+from tickerstorm.parsing.lines import NOT_UTF8, TOO_LONG
+from tickerstorm.parsing.tables import column_key, open_lines
 from tickerstorm.settings import Settings
 from tickerstorm.text.topics.inflections import inflections
 from tickerstorm.text.topics.terms import COMPANY, LANGUAGE, shipped_noise, spelt, unaccented

@@ -22,7 +22,7 @@ COLUMNS = ("term", "value", "force", "negated value", "negated force")
 BASE = "<post>"
 """The row whose force every text starts with. In a pair, it stands for the start of the text."""
 
-SHAPING = ("stop", "contrast", "comma", "pause", "and", "acts", "outdoes", "negator")
+SHAPING = ("stop", "contrast", "comma", "pause", "and", "acts", "outdoes", "negator", "cause")
 CUE = "?"
 MIN_PART = 5
 _CACHED_CHUNKS = 60_000
@@ -126,7 +126,7 @@ class Lexicon(dict[str, tuple[tuple[Any, ...], ...]]):
 
     def _in_phrase(self, term: str) -> bool:
         role = self.roles.get(term)
-        return term not in (BASE, "<link>") and (role is None or role == "negator" or role[0] == "[")
+        return term not in (BASE, "<link>") and (role is None or role in ("negator", "cause") or role[0] == "[")
 
 
 def _weights(cells: str) -> tuple[complex, complex]:

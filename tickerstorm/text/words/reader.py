@@ -67,6 +67,9 @@ def read(
                         classes.append((index + CLASS_REACH, lexicon.pairs.get(role)))
                 elif role == "negator":
                     negated_until = index + NEGATION_REACH
+                elif role == "cause":
+                    # In "shares fall after losses", it is not the losses that fall.
+                    classes = []
                 elif role:
                     landmarks.append((index, start, role))
                     if role != "outdoes":

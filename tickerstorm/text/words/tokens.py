@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from tickerstorm.companies.cashtags import CASHTAG
 from tickerstorm.text.comparisons import VERDICT_OF
 
 COMPANY = "<company>"
@@ -13,7 +14,7 @@ _ESCAPED_APOSTROPHE = re.compile(r"&(?:amp;)?(?:\#39|\#x27|apos);")
 _TOKEN = re.compile(
     rf"""
     (?P<link>https?:/\S*|www\.\S+|pic\.twitter\.com\S*)
-  | (?P<company>(?:[\#@$]?{MASK}+|(?<!\w)\$[a-z]{{1,6}}(?:[._][a-z]{{1,2}})?\b)(?:['’]s\b)?)
+  | (?P<company>(?:[\#@$]?{MASK}+|{CASHTAG.pattern})(?:['’]s\b)?)
   | (?P<verdict>(?P<which>[{"".join(VERDICT_OF)}])(?P=which)*)
   | (?P<user>@\w+)
   | (?P<entity>&(?:amp|gt|lt|quot|\#39);)
@@ -32,7 +33,6 @@ _UNITS = {"%": "percent", "pc": "percent", "pct": "percent", "c": "call", "p": "
 _STRETCHED = re.compile(r"(.)\1\1+")
 _FIGURES = "0123456789.,:;/%$+-()[]"
 _TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_CASHTAG = re.compile(r"\$[A-Za-z]{1,6}")
 _HANDLE = re.compile(r"@\w+:?")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -73,7 +73,7 @@ def shape(chunk: str) -> str:
     """A chunk with the same terms in the same places. Numbers, cashtags and handles are many, their shapes few."""
     if not chunk.strip(_FIGURES):
         return chunk.encode().translate(_TO_ZEROS).decode()
-    if chunk[0] == "$" and _CASHTAG.fullmatch(chunk):
+    if chunk[0] == "$" and chunk[1:].isalpha() and CASHTAG.fullmatch(chunk):
         return "$".ljust(len(chunk), "A")
     if chunk[0] == "@" and _HANDLE.fullmatch(chunk):
         return "@".ljust(len(chunk) - 1, "a") + (":" if chunk[-1] == ":" else "a")

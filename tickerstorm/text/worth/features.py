@@ -59,7 +59,8 @@ def stems(word: str) -> tuple[str, ...]:
 
 def _masked(text: str, links: Sequence[Link], own: Sequence[Span]) -> str:
     at = max(0, own[0][0] - CHARS_BEFORE) if own and len(text) > MAX_CHARS else 0
-    stop, parts = at + MAX_CHARS, []
+    stop = at + MAX_CHARS
+    parts: list[str] = []
     if _MARK in text:
         text = text.replace(_MARK, " ")
     for span in links[0].spans if len(links) == 1 else sorted(span for link in links for span in link.spans):

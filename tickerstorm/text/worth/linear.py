@@ -10,15 +10,16 @@ from tickerstorm.records import Link
 from tickerstorm.text.spans import Span
 from tickerstorm.text.weights import WEIGHTS
 from tickerstorm.text.worth.features import Feature, features, stems
-from tickerstorm.text.worth.logits import OUTPUTS
+from tickerstorm.text.worth.logits import OUTPUTS, PRICE
 
 TABLE = WEIGHTS / "worth.tsv"
+COLUMNS = (*OUTPUTS, PRICE)
 UNIT = 0.1
 """Of a weight in the table."""
 
-_LANES = struct.Struct(f"<{len(OUTPUTS)}I")
+_LANES = struct.Struct(f"<{len(COLUMNS)}I")
 _ZERO = 1 << 31
-_ZEROS = int.from_bytes(_LANES.pack(*[_ZERO] * len(OUTPUTS)), "little")
+_ZEROS = int.from_bytes(_LANES.pack(*[_ZERO] * len(COLUMNS)), "little")
 
 
 class LinearReader:
@@ -33,7 +34,7 @@ class LinearReader:
                 self._table[(first, second) if second else name] = sum(map(_packed, cells.split()))
 
     def logits(self, text: str, links: Sequence[Link], own: Sequence[Span]) -> list[float]:
-        """Of OUTPUTS, for the company at the spans `own`."""
+        """Of COLUMNS, for the company at the spans `own`."""
         words, pairs, part = features(text, links, own)
         known = self._table.get
         total = sum(filter(None, map(known, pairs)), _ZEROS)
@@ -57,4 +58,4 @@ def divisor_of(features: int) -> int:
 @cache
 def _packed(cell: str) -> int:
     output, _, weight = cell.partition("=")
-    return int(weight) << 32 * OUTPUTS.index(output)
+    return int(weight) << 32 * COLUMNS.index(output)
