@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tickerstorm.errors import TickerstormError
 from tickerstorm.parsing import tables
+from tickerstorm.parsing.lines import numbered_lines
 from tickerstorm.parsing.tables import read_table
 
 COLUMNS = {"ticker": ("symbol",), "name": (), "home_town": ()}
@@ -25,7 +26,7 @@ def read(tmp_path):
 
 
 def rows_of(text):
-    lines = tables.numbered_lines(io.StringIO(text, newline=""))
+    lines = numbered_lines(io.StringIO(text, newline=""))
     return list(tables.rows(lines, tables.find_header(lines, COLUMNS, ["name"]), COLUMNS))
 
 

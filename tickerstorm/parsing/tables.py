@@ -11,11 +11,9 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from tickerstorm.errors import TickerstormError
-from tickerstorm.parsing.lines import MAX_LINE_BYTES, NOT_UTF8, TOO_LONG, Damaged, Line, numbered_lines
+from tickerstorm.parsing.lines import MAX_LINE_BYTES, NOT_UTF8, TOO_LONG, Damaged, Line
 from tickerstorm.parsing.unpacking import contents_at
 from tickerstorm.terminal import printable
-
-__all__ = ["NOT_UTF8", "TOO_LONG", "numbered_lines"]
 
 HEADER_WITHIN_LINES = 50
 
