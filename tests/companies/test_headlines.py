@@ -1,7 +1,9 @@
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
+import benchmarks
 from benchmarks.linking import headline_figures, rows_of
 from tests.companies.floors import assert_mostly_right
 from tickerstorm.records import Post
@@ -101,3 +103,11 @@ def test_labelled_headlines_are_linked_no_worse_than_the_floors(linker, registry
         float(text.split()[0]) for _, text in headline_figures(registry, rows, found, public_data)
     )
     assert (american >= 0.93, european >= 0.88, right >= 0.94) == (True, True, True), (american, european, right)
+
+
+def test_the_made_up_headlines_are_linked_to_their_companies_and_no_others(linker):
+    right = []
+    for case in rows_of(Path(benchmarks.__file__).with_name("cases") / "headlines.jsonl"):
+        found, expected = set(linked(linker, case["text"]).split()), case["expect"]
+        right.append({each for each in expected if each[-1] != "?"} <= found <= {each.rstrip("?") for each in expected})
+    assert sum(right) >= 0.95 * len(right) > 0

@@ -17,7 +17,7 @@ from tickerstorm.records import FILINGS, OUTLETS, Link, Post, Via
 from tickerstorm.settings import Settings
 
 _BY_PLACE = attrgetter("spans")
-_MAX_REMEMBERED_POSTS = 4096
+_MAX_REMEMBERED_POSTS = 1024
 _MAX_REMEMBERED_CHARS = 600
 
 
@@ -45,7 +45,8 @@ class Linker:
         self._registry = load_registry(settings, added)
         self._indexes = indexes = _indexes_of(self._registry)
         self._cashtags, self._names = indexes.cashtags, indexes.names
-        self._recent = None if judge else indexes.recent
+        self._remembers = judge is None
+        self._recent = indexes.recent if self._remembers else {}
 
     def link_post(self, post: Post, unknown: set[str] | None = None) -> list[Link]:
         """The companies of a post's text, and those that its source names. A filing has only the latter."""
@@ -66,30 +67,39 @@ class Linker:
         The cashtags that the registry lacks are added to `unknown`, in capitals and without their `$`.
         `outlet` is whether the text is an outlet's news.
         """
-        recent = self._recent
-        if given or outlet or recent is None or len(text) > _MAX_REMEMBERED_CHARS:
-            return self._link(text, given, unknown, outlet)
-        if (remembered := recent.get(text)) is None:
-            tags: set[str] = set()
-            if not (links := self._link(text, given, tags, outlet)) and not tags:
-                return links
-            if len(recent) >= _MAX_REMEMBERED_POSTS:
-                recent.clear()
-            remembered = recent[text] = links, tags
-        if unknown is not None:
-            unknown |= remembered[1]
-        return remembered[0][:]
-
-    def _link(self, text: str, given: Sequence[str], unknown: set[str] | None, outlet: bool) -> list[Link]:
-        if not text.isascii():
-            text = unstyled(text)
+        if (remembered := self._recent.get(text)) and not (given or outlet):
+            links, tags = remembered
+            if unknown is not None:
+                unknown |= tags
+            return links[:]
+        plain = text if text.isascii() else unstyled(text)
         # Some wires send all in lower case, where a missing capital says nothing.
-        if outlet and text.islower() and len(titled := text.title()) == len(text):
-            text = titled
-        folded = fold(text)
+        if outlet and plain.islower() and len(titled := plain.title()) == len(plain):
+            plain = titled
+        folded = fold(plain)
         words = folded.split()
-        openings = self._names.openings(text, words, not outlet)
-        occurrences = self._names.find(text, folded, words, openings) if openings else []
+        openings = self._names.openings(plain, words, not outlet)
+        if not (openings or given or "$" in plain or (":" in plain and LISTING.search(plain))):
+            return []
+        occurrences = self._names.find(plain, folded, words, openings) if openings else []
+        links = self._links(plain, words, occurrences, given, tags := set(), outlet)
+        if unknown is not None:
+            unknown |= tags
+        if self._remembers and not (given or outlet) and len(text) <= _MAX_REMEMBERED_CHARS:
+            if len(self._recent) >= _MAX_REMEMBERED_POSTS:
+                self._recent.clear()
+            self._recent[text] = links[:], tags
+        return links
+
+    def _links(
+        self,
+        text: str,
+        words: list[str],
+        occurrences: list[Occurrence],
+        given: Sequence[str],
+        unknown: set[str],
+        outlet: bool,
+    ) -> list[Link]:
         found = self._cashtags.find(text, words, occurrences, unknown) if "$" in text else {}
         listed = self._add_listings(text, occurrences, found) if ":" in text and LISTING.search(text) else None
         if listed:
@@ -97,8 +107,6 @@ class Linker:
         for company in given:
             found.setdefault(company, [])
         vias = self._add_names(text, words, occurrences, found, outlet) if occurrences else {}
-        if not found:
-            return []
         sources = self._indexes.sources_in_news if outlet else self._indexes.sources
         if not sources.isdisjoint(found):
             self._drop_sources(text, words, found, sources.intersection(found).difference(given), outlet)

@@ -9,6 +9,7 @@ from tickerstorm.companies.company import DATA, keyed_rows
 
 _WORD_ZIPF = 2.5
 _MAX_USES = 300
+_MIN_USES_PER_CONFIRMED = 100
 
 
 class Uses(NamedTuple):
@@ -25,6 +26,11 @@ def uses(name: str) -> Uses:
     """`name` is folded, with `_` between its words. A user's own name has no counts."""
     row = keyed_rows(DATA / "name_uses.tsv").get(name)
     return Uses(*map(float, row.split("\t"))) if row else Uses(legal_names.in_word_list(name))
+
+
+def is_nearly_always_a_word(name: str) -> bool:
+    _, lower, capital, confirmed = uses(name)
+    return lower + capital > _MIN_USES_PER_CONFIRMED * (confirmed + 1)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -62,6 +62,7 @@ class NameIndex:
         self._misspellings = Misspellings(dict.fromkeys(famous))
         self._singles: dict[str, list[Alias]] = {}
         self._phrases: dict[tuple[str, str], list[Alias]] = {}
+        self._tickers: dict[str, Alias] = {}
         self._pairs: set[tuple[str, str]] = set()
         self._needs: dict[str, tuple[str, ...]] = {}
         """For each word that may be a name, the spellings of which the text must hold one."""
@@ -74,18 +75,22 @@ class NameIndex:
         `typed` is whether a person typed the text, so that a name may be misspelt.
         """
         found = set()
-        needs, first_words, tickers = self._needs, self._by_first_word, self._registry.cashtags
+        needs, first_words = self._needs, self._by_first_word
         for word in filterfalse(self._is_no_name, words):
-            if word in needs or ((word in first_words or word.upper() in tickers) and self._learn(word)):
+            if word in needs or (word in first_words and self._learn(word)):
                 for needed in needs[word]:
                     if needed in text:
                         found.add(word)
+                        break
             elif word.isalpha():
-                if self._misspellings.correct(word):
-                    if typed:
+                if len(word) <= bare_tickers.MAX_LETTERS and self._learn(word):
+                    if word.upper() in text:
                         found.add(word)
-                elif len(word) <= _MAX_WORD_CHARS:
-                    self._remember(word)
+                elif not self._misspellings.correct(word):
+                    if len(word) <= _MAX_WORD_CHARS:
+                        self._remember(word)
+                elif typed:
+                    found.add(word)
             # The random ends of short links would crowd out the real words.
             elif len(word) < 6 or word in first_words or (word[0] == "$" and len(word) <= _MAX_WORD_CHARS):
                 self._remember(word)
@@ -163,8 +168,9 @@ class NameIndex:
 
     def ticker(self, written: str) -> Alias | None:
         """The alias for a word in capitals that may be a ticker."""
-        company = self._registry.cashtags[written] if bare_tickers.is_candidate(written, self._registry) else None
-        return of_ticker(self._registry[company], written) if company else None
+        if written not in self._tickers and bare_tickers.is_candidate(written, self._registry):
+            self._tickers[written] = of_ticker(self._registry[self._registry.cashtags[written]], written)
+        return self._tickers.get(written)
 
     def _longest(self, text: str, folded: str, words: list[str], first: int, start: int) -> Occurrence | None:
         word = words[first]
@@ -180,9 +186,9 @@ class NameIndex:
         end = start + len(word)
         written, framed = text[start:end], text[max(start - 1, 0) : end + 1]
         for alias in self._singles.get(word, ()):
-            if _has_needs(alias, framed) and not (
-                written.isupper() and self._is_anothers_ticker(framed, written, alias)
-            ):
+            if alias.needs and written not in alias.needs and not _has_needs(alias, framed):
+                continue
+            if not (written.isupper() and self._is_anothers_ticker(framed, written, alias)):
                 if not alias.doubt and len(word) <= MAX_INITIALS and alias.text.isupper() and not written.isupper():
                     alias = replace(alias, doubt=1)  # "amd" is as often a slip for "and".
                 return Occurrence(alias, first, first + 1, start, end)

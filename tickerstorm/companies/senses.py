@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from tickerstorm.companies import grammar, headlines, name_uses, vectors
 from tickerstorm.companies.cues import CUES, everyday_words
@@ -21,7 +22,7 @@ _LOWER_CASE_WORD = re.compile(rf" [a-zà-ÿ]{{4}}|^[a-z]| (?:{'|'.join(sorted(CU
 _NEXT_IS_CAPITAL = re.compile(r"[ -][A-Z][a-zà-ÿ]")
 
 
-class Scene(NamedTuple):
+class Scene(Struct, frozen=True, gc=False):
     """The text in which a doubtful name or ticker stands."""
 
     text: str
@@ -80,6 +81,9 @@ def clues(occurrence: Occurrence, scene: Scene) -> Clues | bool:
     )
     if is_stray and alias.doubt == 3:
         return False
+    is_pointed = behind in _POINTING_BEHIND or text.startswith(" :", occurrence.end)
+    if alias.doubt == 3 and not (is_pointed or scene.outlet) and name_uses.is_nearly_always_a_word(name):
+        return False
     nearby, own = context(words, occurrence), vectors.of_company(company)
     is_unopposed = other_meaning.keys().isdisjoint(nearby)
     if is_plain and is_unopposed and alias.doubt == 1 and scene.others:
@@ -88,7 +92,7 @@ def clues(occurrence: Occurrence, scene: Scene) -> Clues | bool:
     is_obscure = is_stray and name_uses.uses(name).confirmed < _MIN_CONFIRMED_USES
     if is_obscure and not market and own.keys().isdisjoint(nearby) and (name.isalpha() or alias.text != company.name):
         return False
-    is_pointed = behind in _POINTING_BEHIND or "%" in text or len(beside) > 1 or text.startswith(" :", occurrence.end)
+    is_pointed = is_pointed or "%" in text or len(beside) > 1
     if alias.doubt == 3 and not (market or is_pointed or scene.outlet) and own.keys().isdisjoint(nearby):
         return False
 

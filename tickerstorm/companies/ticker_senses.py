@@ -20,13 +20,13 @@ _PART_OF_CODE = re.compile(r"[-.]?\d|['’][a-rt-z]|&\w|[-*][A-Za-z]")
 
 def clues(occurrence: Occurrence, scene: senses.Scene) -> Clues | bool:
     """The same as `senses.clues`, for a ticker."""
-    text, words, beside, settled, others, outlet = scene
+    text, words, beside, others, outlet = scene.text, scene.words, scene.beside, scene.others, scene.outlet
     alias, start, end = occurrence.alias, occurrence.start, occurrence.end
     written, sign, company = text[start:end], text[start - 1 : start], alias.company
     commonness, popularity = bare_tickers.usage(alias.text)
     if sign in ("@", "&") or not written.isascii():
         return False
-    if settled:
+    if scene.settled:
         return written.isupper() or commonness < bare_tickers.WORD_ZIPF
     if others and popularity == 1 and commonness < bare_tickers.WORD_ZIPF and written.isupper():
         return True

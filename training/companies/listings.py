@@ -67,7 +67,7 @@ def _rows(path: Path) -> list[dict[str, str]]:
 
 
 def _listing(ticker: str, row: dict[str, str], exchange: str, is_foreign: bool) -> Listing:
-    tags = _SIZE_OF_CAP.get(row["market_cap"]), row["sector"] in ("Finance", "Financials") and "finance"
+    tags = _SIZE_OF_CAP.get(row["market_cap"]), "finance" if row["sector"] in ("Finance", "Financials") else None
     name = legal_names.everyday_name(row["name"], commonness)
     return Listing(ticker, name, tuple(filter(None, tags)), exchange, row.get("isin", ""), is_foreign)
 
