@@ -71,7 +71,7 @@ class AlertRule(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 DEFAULT_ALERTS = (
-    AlertRule("breaking-news", "impact", above=0.7, above_if_watched=0.55),
+    AlertRule("breaking-news", "impact", above=0.7, above_if_watched=0.5),
     AlertRule("unusual-sentiment", "z", above=3.0, below=-3.0),
     AlertRule("unusual-volume", "buzz", above=6.0),
 )
@@ -104,7 +104,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     advert_weight: Share = 0.0
     spam_weights: bool = True
     prior_weight: Weight = 3.0
-    half_life_s: Annotated[int, Meta(ge=60)] = 3 * 3600
+    half_life_s: Annotated[int, Meta(ge=60)] = 6 * 3600
 
     # Signals
     window_h: Annotated[int, Meta(ge=1, le=24)] = 6
