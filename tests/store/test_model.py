@@ -15,7 +15,7 @@ from tickerstorm.store import base
 from tickerstorm.times import DAY_MS, HOUR_MS, to_ms
 
 COMPANIES = "AAPL", "MSFT", "KO", "UMI.BR"
-HALF_LIFE_MS = 3 * HOUR_MS
+HALF_LIFE_MS = 6 * HOUR_MS
 PLAIN_MEANS = {"prior_weight": 0, "half_life_s": HALF_LIFE_MS // 1000}
 
 
