@@ -64,7 +64,7 @@ class Alerting:
         for breach in rules.figure_breaches(record, own, figures, lambda: events.leading(recent())):
             leading = topics.leading(self._cells, settings, self._company, since_ms, record.counted_ms)
             cause = alerts.crowd_cause(breach, record.counted_ms, recent(), leading, settings.half_life_s)
-            if not rules.figure_is_told(record, breach, cause.sign, cause.event, (cause.shown or row).story):
+            if not rules.figure_is_told(record, breach, cause.sign, cause.shown or row):
                 self._alert(breach, cause, row, fresh, context, commit)
         if own.limits and not any(fired.active for fired in record.fired.values()):
             self._leeway = self._figures.leeway(*own.limits)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from tickerstorm.commit.access import StoreAccess
-from tickerstorm.delivery import Delivery
 from tickerstorm.errors import StoreUnavailable, TickerstormError
 
 log = logging.getLogger(__name__)
@@ -22,8 +21,11 @@ class Background:
 
     def __init__(self, access: StoreAccess, chores: Sequence[Callable[[], object]]) -> None:
         self._access = access
-        choices = access.choices
-        self._delivery = Delivery(access.store, access.settings, choices) if access.mode == "live" else None
+        choices, self._delivery = access.choices, None
+        if access.mode == "live":
+            from tickerstorm.delivery import Delivery  # Its HTTP libraries would slow the start of every replay.
+
+            self._delivery = Delivery(access.store, access.settings, choices)
         # Reading the choices is what gives them back to an emptied store.
         self._chores = [*chores, choices.announce, choices.get, *([self._delivery.tend] if self._delivery else [])]
         self._complaint: str | None = None

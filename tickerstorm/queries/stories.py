@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from tickerstorm.figures import FIGURES
 from tickerstorm.queries import stored_rows
 from tickerstorm.queries.lookup import writer_settings
 from tickerstorm.records import OUTLETS, Alert, Label, Network, Update
@@ -101,7 +102,7 @@ def _leading(store: Store, updates: Sequence[Update]) -> dict[str, Telling]:
         spans.append(stored_rows.span_of(update.company, opens_ms, now_ms))
     found = {}
     for update, page in zip(updates, store.pages(spans, _ROWS_FOR_A_MOVER, reverse=True), strict=True):
-        move = update.change or update.score
+        move = change if abs(change := update.change or 0) >= (FIGURES["change"].mover or 0) else update.score
         recent = list(map(rows.row_in, page))
         if leading := stories.leading(recent, (move > 0) - (move < 0), settings.half_life_s):
             (found[update.company],) = _with_rows([leading], recent)

@@ -79,7 +79,7 @@ def _closeness(row: Row, other: Row) -> float:
         return 0.0
     if own and theirs:
         return 1 + alike if shared == 2 else 0.0
-    return 1 + alike if shared == 2 or (row.label == other.label and (high or _is_reaction(row, other))) else 0.0
+    return 1 + alike if shared == 2 or high or (row.label == other.label and _is_reaction(row, other)) else 0.0
 
 
 def contradict(row: Row, other: Row, alike: float | None = None) -> bool:

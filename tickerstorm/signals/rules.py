@@ -125,12 +125,13 @@ def item_is_told(record: CompanyRecord, row: Row, row_at: Callable[[bytes], Row 
     return False
 
 
-def figure_is_told(record: CompanyRecord, breach: Breach, sign: Label, event: str | None, story: str) -> bool:
+def figure_is_told(record: CompanyRecord, breach: Breach, sign: Label, shown: Row) -> bool:
     """Whether a rule on another figure has told of this. One on the same figure marks a further step of it."""
-    now_ms = record.counted_ms
+    # A crowd's reactions tell of many kinds of event, so only decisive news shows that something else has happened.
+    now_ms, event = record.counted_ms, shown.event if (shown.impact or 0) >= MIN_DECISIVE_IMPACT else None
     return any(
         (told.figure != breach.rule.figure or told.at_ms == now_ms)
-        and ((told.story == story and now_ms - told.at_ms < ECHO_MS) or _echoes(told, now_ms, sign, event))
+        and ((told.story == shown.story and now_ms - told.at_ms < ECHO_MS) or _echoes(told, now_ms, sign, event))
         for told in record.alerted
     )
 
