@@ -2,14 +2,15 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.cases import CASES, HARD_CASES, faults
+from benchmarks.cases import CASES, HARD_CASES, HEADLINES, faults
 from tickerstorm.errors import TickerstormError
 from tickerstorm.pipeline.steps import Steps
-from tickerstorm.records import Link
+from tickerstorm.records import NEWS, Link
 from tickerstorm.settings import Settings
 from tickerstorm.text.context import ContextModel
 from tickerstorm.text.context.reader import ANY_LANGUAGE, SHIPPED
@@ -169,6 +170,29 @@ def test_the_default_model_gets_the_cases_right(cases, share):
     steps = Steps(Settings())
     wrong = {case["text"]: found for case in cases if (found := faults(case, steps))}
     assert len(wrong) <= len(cases) - share * len(cases), wrong
+
+
+def test_the_default_model_gets_most_made_up_headlines_right():
+    steps = Steps(Settings())
+    wrong = {case["text"]: found for case in HEADLINES if (found := faults(case, steps, NEWS))}
+    assert len(wrong) <= 0.15 * len(HEADLINES), wrong
+
+
+def test_a_post_that_words_is_sure_of_is_left_to_it(opinions):
+    usual, words = ContextModel(Settings()), WordsModel(Settings())
+    sure, doubtful = "$KO soars on great results, very bullish", "$KO had quite a week"
+    assert opinions(sure, model=usual) == opinions(sure, model=words) != opinions(sure)
+    assert opinions(doubtful, model=usual) == opinions(doubtful) != opinions(doubtful, model=words)
+
+
+def test_an_encoder_that_knows_only_sentiment_leaves_worth_to_the_linear_reader(model, opinions, tmp_path):
+    heads = multilingual_copy(tmp_path) / "head.npz"
+    with np.load(heads) as both:
+        kept = {name: both[name] for name in ("placing", "aimed")}
+    np.savez(heads, **kept)
+    own = ContextModel(Settings(model_dir=str(tmp_path))).thorough()
+    assert model.judge_of("fr") and not own.judge_of("fr")
+    assert opinions("$KO est bon", "fr", model=own) == opinions("$KO est bon", "fr")
 
 
 @pytest.mark.parametrize("broken", ["encoder.onnx", "head.npz", "vocabulary.tsv"])

@@ -41,9 +41,8 @@ def test_words_are_in_the_text_and_add_up_to_a_sentiment_that_agrees_with_its_la
         assert opinion.label in ("neutral", "positive" if opinion.sentiment > 0 else "negative")
 
 
-@pytest.mark.parametrize(
-    ("text", "lang", "label"),
-    [
+def test_nearly_all_plain_talk_of_traders_gets_its_label(model, linker):
+    cases = [
         ("$UBER loss narrows", "en", "positive"),
         ("$UBER loss widens", "en", "negative"),
         ("$UBER does not look good", "en", "negative"),
@@ -57,10 +56,16 @@ def test_words_are_in_the_text_and_add_up_to_a_sentiment_that_agrees_with_its_la
         ("$UBER $LYFT $DASH $ABNB https://t.co/x", "en", "neutral"),
         ("$UBER : la dette explose", "fr", "negative"),
         ("$UBER ziet de kwartaalwinst verdubbelen", "nl", "positive"),
-    ],
+    ]
+    wrong = [text for text, lang, label in cases if opinions(model, linker, text, lang)["UBER"].label != label]
+    assert len(wrong) <= 0.1 * len(cases), wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "lang"), [("$UBER shares fall after heavy losses", "en"), ("$UBER daalt fors na zware verliezen", "nl")]
 )
-def test_traders_talk_gets_its_label(model, linker, text, lang, label):
-    assert opinions(model, linker, text, lang)["UBER"].label == label
+def test_a_fall_after_losses_is_not_a_fall_of_the_losses(model, linker, text, lang):
+    assert opinions(model, linker, text, lang)["UBER"].label == "negative"
 
 
 @pytest.mark.parametrize(

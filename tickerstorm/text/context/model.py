@@ -41,9 +41,9 @@ NEWS = Blend(encoder=0.8, words=0.7, neutral=-1.5)
 WORDS_POWER = 0.7
 """Lifts faint sentiments of the `words` model, which it has drawn towards 0."""
 
-DOUBTFUL = 0.1, 0.55
-"""A post with a link mostly passes on a headline or a robot's notice, in plain words. The encoder reads it only if the
-size of a `words` sentiment lies between these."""
+DOUBTFUL = {False: (0.0, 0.85), True: (0.1, 0.5)}
+"""The encoder reads a person's post if the size of a `words` sentiment lies between these, by whether it has a link.
+Such a post mostly passes on a headline or a robot's notice, in plain words."""
 
 WORTH_SHARE = 0.5
 """The encoder's share in the logits of importance and event. The linear reader has the rest."""
@@ -105,11 +105,8 @@ class ContextModel:
         """Whether the encoder is needed. A list weighs little in any score, so it is left to the `words` model."""
         if self._reads_news:
             return len(links) <= MAX_COMPANIES_IN_NEWS
-        doubtful = (
-            self._reads_all
-            or "://" not in text
-            or any(DOUBTFUL[0] <= abs(each.sentiment) <= DOUBTFUL[1] for each in by_words)
-        )
+        low, high = DOUBTFUL["://" in text]
+        doubtful = self._reads_all or any(low <= abs(each.sentiment) <= high for each in by_words)
         return doubtful and not is_list(text, links)
 
     def _reader(self, lang: str) -> ContextReader:
