@@ -121,7 +121,7 @@ def test_a_source_that_says_it_is_an_outlet_gives_news(start_own):
 
 
 def test_a_source_that_raises_is_reported_without_its_secrets_and_tried_again(start_own, clock):
-    faults = [Unavailable("The desk is closed.", 1000), OSError("https://desk.example/?key=hidden")]
+    faults = [Unavailable("The desk is closed.", 1000), *[OSError("https://desk.example/?key=hidden")] * 2]
 
     def fetch():
         if faults:

@@ -130,7 +130,7 @@ def test_a_rule_can_name_events_and_a_watchlist_is_more_eager(open_market):
 
 def test_a_trial_counts_the_alerts_that_a_rule_on_a_figure_gives(open_market, store_url):
     rule, rng = AlertRule("high", "score", above=0.6, min_evidence=3, cooldown_s=3600), random.Random(2)
-    market = open_market(store_url, alerts=(rule,))
+    market = open_market(store_url, alerts=(rule,), half_life_s=7200)
     market.feed([post(rng.gauss(0.6 * (-1) ** (n // 40), 1.5), n / 4) for n in range(400)])
     assert times_fired(market.store, market.settings, [rule], ()).times == {"high": len(market.alerts())}
     assert len(market.alerts()) > 2
