@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-import benchmarks
 from benchmarks.linking import headline_figures, rows_of
 from tests.companies.floors import assert_mostly_right
 from tickerstorm.records import Post
@@ -107,7 +106,7 @@ def test_labelled_headlines_are_linked_no_worse_than_the_floors(linker, registry
 
 def test_the_made_up_headlines_are_linked_to_their_companies_and_no_others(linker):
     right = []
-    for case in rows_of(Path(benchmarks.__file__).with_name("cases") / "headlines.jsonl"):
+    for case in rows_of(Path(__file__).parents[2] / "benchmarks/cases/headlines.jsonl"):
         found, expected = set(linked(linker, case["text"]).split()), case["expect"]
         right.append({each for each in expected if each[-1] != "?"} <= found <= {each.rstrip("?") for each in expected})
     assert sum(right) >= 0.95 * len(right) > 0

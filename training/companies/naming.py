@@ -20,6 +20,9 @@ _MAX_COMMONNESS = (2.5, 3.2, 4.2, 4.5)
 """How common a first word may be and still stand for its company, by the company's size."""
 
 _MAX_COMMONNESS_OF_RARE = 1.0
+_MIN_COMMONNESS_OF_NAMESAKE = 3.6
+"""A commoner word with a capital is mostly a person or a place: Powell, Manhattan."""
+
 _MIN_USES_TO_JUDGE = 5
 _MIN_CONFIRMED_SHARE = 0.12
 
@@ -38,7 +41,9 @@ def named(companies: list[Company], listed: Names, written: Names) -> tuple[list
         if company.size > 1 or commonness(name_key(company.name)) < _MAX_COMMONNESS[-1]:
             given.add(_words(company.name))
         kept = (
-            n for n in company.names if "known" in company.tags or _words(n) in given or not _is_mostly_words(n, counts)
+            n
+            for n in company.names
+            if "known" in company.tags or _words(n) in given or not _is_mostly_words(n, company, counts)
         )
         likely = {name: mark for name, mark in openings[company.id].items() if _is_likely(name, company, counts)}
         finished.append(_with(replace(company, names=tuple(kept)), likely))
@@ -117,16 +122,22 @@ def _openings(companies: list[Company]) -> dict[str, dict[str, str]]:
     return found
 
 
-def _is_mostly_words(name: str, counts: name_uses.Counts) -> bool:
-    """Whether headlines often have these everyday words, and seldom with a sign of the company."""
+def _is_mostly_words(name: str, company: Company, counts: name_uses.Counts) -> bool:
+    """Whether headlines often have these everyday words, and seldom with a sign of the company.
+
+    A sizeable company keeps a name that seldom lacks its capital, since lists of movers give no such sign.
+    """
     lower, capital, confirmed = counts.get(_words(name), (0, 0, 0))
-    is_common = min(map(commonness, _words(name)), default=0) > _MAX_COMMONNESS[0]
-    return is_common and lower + capital >= _MIN_USES_TO_JUDGE and confirmed < _MIN_CONFIRMED_SHARE * (lower + capital)
+    rarest = min(map(commonness, _words(name)), default=0)
+    if company.size > 1 and lower <= _MIN_CONFIRMED_SHARE * capital and rarest < _MIN_COMMONNESS_OF_NAMESAKE:
+        return False
+    is_judged = rarest > _MAX_COMMONNESS[0] and lower + capital >= _MIN_USES_TO_JUDGE
+    return is_judged and confirmed < _MIN_CONFIRMED_SHARE * (lower + capital)
 
 
 def _is_likely(opening: str, company: Company, counts: name_uses.Counts) -> bool:
     """A long cut of a name is kept only if some headline has it, and a small company's common words if one means it."""
     if company.size < 2 and min(map(commonness, _words(opening))) > _MAX_COMMONNESS[2]:
-        return counts.get(_words(opening), (0, 0, 0))[2] > 0 and not _is_mostly_words(opening, counts)
+        return counts.get(_words(opening), (0, 0, 0))[2] > 0 and not _is_mostly_words(opening, company, counts)
     is_short = len(opening.split()) <= (2 if company.size else 1)
-    return (is_short or _words(opening) in counts) and not _is_mostly_words(opening, counts)
+    return (is_short or _words(opening) in counts) and not _is_mostly_words(opening, company, counts)
