@@ -40,7 +40,7 @@ def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("example", range(2))
 def test_the_example_subscribers_print_a_score(example, open_market, redis_server, monkeypatch, tmp_path):
     monkeypatch.setenv("TICKERSTORM_STORE", redis_server.url)
-    market, printed = open_market(redis_server.url), tmp_path / "printed"
+    market, printed = open_market(redis_server.url, prior_weight=0), tmp_path / "printed"
     with printed.open("w") as output:
         subscriber = subprocess.Popen([sys.executable, "-c", blocks("redis", "python")[example][1]], stdout=output)
     try:

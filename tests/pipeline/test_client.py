@@ -15,7 +15,7 @@ def seen(messages):
 
 
 def test_a_feed_gives_the_latest_state_and_then_each_message_once(open_market, store_url):
-    market = open_market(store_url, alerts=(AlertRule("up", "score", above=1, min_evidence=1),))
+    market = open_market(store_url, alerts=(AlertRule("up", "score", above=1, min_evidence=1),), prior_weight=0)
     market.feed([post(0), post(0)], size=1)
     feed = Feed(market.store)
     assert seen(feed.poll(0)) == [("AAPL", 2)]

@@ -103,7 +103,7 @@ def test_status_lists_the_cashtags_that_name_no_known_company(cli, store_url):
 
 @pytest.mark.parametrize("by_story", [False, True])
 def test_a_ranking_by_impact_stops_reading_where_no_older_post_could_enter_it(open_market, monkeypatch, by_story):
-    market, rng = open_market(), random.Random(0)
+    market, rng = open_market(half_life_s=3 * 3600), random.Random(0)
     market.feed([made_post(rng.uniform(-3, 3), n, text=f"t{rng.randrange(40)}") for n in range(300)])
     stored, half_life_s = market.rows()[::-1], market.settings.half_life_s
     whole = rows.strongest(stored, 8, half_life_s, by_story)

@@ -16,6 +16,9 @@ from tickerstorm.times import from_ms
 LOST_AFTER_S = 60.0
 """A source that has been reconnecting for this long is lost."""
 
+MAX_START_S = 600.0
+"""A first reading can take minutes, as that of EDGAR's backlog does."""
+
 
 class Pulse:
     def __init__(self, access: StoreAccess, source: Source, lag_s: Callable[[], float]) -> None:
@@ -55,10 +58,11 @@ class Pulse:
         if health.state in ("running", "finished"):
             self._well_at, self._reported = time.monotonic(), None
             return
+        patience_s = MAX_START_S if health.state == "starting" else LOST_AFTER_S + self._min_interval_s
         spent = health.state == "budget-spent"
         rule, trouble = ("budget-spent", "has spent its budget") if spent else ("source-lost", "is lost")
         if self._reported == rule or not (
-            spent or health.state == "failed" or time.monotonic() - self._well_at > LOST_AFTER_S + self._min_interval_s
+            spent or health.state == "failed" or time.monotonic() - self._well_at > patience_s
         ):
             return
         alert = Alert(

@@ -84,8 +84,6 @@ class EdgarSource(Poller):
         if len(faults) == len(FORMS):
             raise Unavailable(f"Cannot read EDGAR at {self._client.host}: {faults[FORMS[0]]}.")
         self._heard()
-        if self.health().state != "running":
-            self._report("running")
         warnings = [f"Cannot read EDGAR's list of {form}: {fault}." for form, fault in faults.items()]
         warnings += self._read_documents()[:3]
         if not self._unread:
