@@ -250,4 +250,4 @@ def test_a_live_source_goes_on_in_an_emptied_store_with_what_was_in_flight(start
 
         topology.commit(emit, topology.admit(emit))
         topology.run_until(lambda: "news" in store.notes("positions") and "data-lost" in rules_of_alerts(store))
-        assert mentions(store) == {"TSLA": 1}
+        topology.run_until(lambda: mentions(store) == {"AAPL": 1, "TSLA": 1})
