@@ -16,7 +16,7 @@ from benchmarks import inputs
 from benchmarks.aged import TODAY, Aged, posts
 from tickerstorm.queries import alerts, events, history, stories, topics
 from tickerstorm.queries import posts as kept_posts
-from tickerstorm.queries.posts import ROWS_READ, PostFilter
+from tickerstorm.queries.posts import MAX_ROWS_READ, PostFilter
 from tickerstorm.settings import Settings
 from tickerstorm.store import Store, open_store
 from tickerstorm.times import DAY_MS
@@ -93,7 +93,7 @@ def _questions(store: Store) -> dict[str, Callable[[], object]]:
         "topics of four weeks": lambda: topics.topics(store, settings, busiest, *month),
         "related terms of a day": lambda: topics.related(store, settings, "earnings", *day),
         "related terms of four weeks": lambda: topics.related(store, settings, "earnings", *month),
-        "stories of four weeks": lambda: stories.weightiest(store, busiest, *month, most_rows=ROWS_READ),
+        "stories of four weeks": lambda: stories.weightiest(store, busiest, *month, most_rows=MAX_ROWS_READ),
         "posts of four weeks by impact": lambda: found(month, "impact"),
         "a topic's posts": lambda: found(month, term=term),
         "a search that finds nothing in four weeks": lambda: found(month, search="zorblat"),

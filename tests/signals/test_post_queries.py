@@ -58,7 +58,7 @@ def test_posts_are_filtered_searched_and_paged_to_the_end(market, monkeypatch):
     assert found(market, term="$GM") == ["audit"]
     assert found(market, sign="positive") == found(market, search="GREAT ann") == ["beat"]
     assert found(market, kind="advert") == []
-    monkeypatch.setattr(posts, "ROWS_READ", 4)
+    monkeypatch.setattr(posts, "MAX_ROWS_READ", 4)
     assert found(market, search="pickup") == recalls
     with pytest.raises(TickerstormError, match="first page"):
         posts.find(market.store, market.settings, "F", *ALWAYS, PostFilter(), after="not a place")
@@ -130,7 +130,7 @@ def test_a_list_of_posts_says_how_many_match(market, monkeypatch):
     for order in ("newest", "impact", "weightiest"):
         counted = [first_page(order, **wanted)[0] for wanted in ({}, {"source": "bluesky"}, {"search": "brake"})]
         assert counted == [27, 25, 26]
-    monkeypatch.setattr(posts, "ROWS_READ", 10)
+    monkeypatch.setattr(posts, "MAX_ROWS_READ", 10)
     assert first_page("newest") == (27, False) and first_page("newest", source="bluesky") == (8, True)
 
 

@@ -26,7 +26,7 @@ from tickerstorm.times import from_ms
 
 Order = Literal["newest", "impact", "weightiest"]
 
-ROWS_READ = 20_000
+MAX_ROWS_READ = 20_000
 """What one question reads of a company, from the end of the period. Past it, a page says that it is `partial`."""
 
 NO_SUCH_PLACE = "That is not a place in this list: start again from its first page."
@@ -119,7 +119,7 @@ def find(
     read: list[Row] = []
 
     def reading() -> Iterator[Row]:
-        for row in islice(source, ROWS_READ):
+        for row in islice(source, MAX_ROWS_READ):
             read.append(row)
             yield row
 
@@ -133,15 +133,15 @@ def find(
 
     if order == "newest":
         page = list(islice(found, limit + 1))
-        last = page[limit - 1] if len(page) > limit else read[-1] if len(read) == ROWS_READ else None
+        last = page[limit - 1] if len(page) > limit else read[-1] if len(read) == MAX_ROWS_READ else None
         following = key_of(last.time_ms, last.post_id).hex() if last else None
         total = None if after else total
     else:
         half_life_s = settings.half_life_s if order == "impact" else None
-        start = min(offset_in(after), ROWS_READ)
+        start = min(offset_in(after), MAX_ROWS_READ)
         page = rows.strongest(found, start + limit + 1, half_life_s, one_per_story)[start:]
         following = str(start + limit) if len(page) > limit else None
-    partial = len(read) == ROWS_READ and (order != "newest" or total is not None)
+    partial = len(read) == MAX_ROWS_READ and (order != "newest" or total is not None)
     return PostPage(shown(store, [(company, row) for row in page[:limit]]), following, partial, total)
 
 

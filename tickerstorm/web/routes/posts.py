@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec.structs import replace
 
 from tickerstorm.queries.history import by_source
-from tickerstorm.queries.posts import ROWS_READ, Order, PostFilter, PostPage, ShownPost, find
+from tickerstorm.queries.posts import MAX_ROWS_READ, Order, PostFilter, PostPage, ShownPost, find
 from tickerstorm.queries.stories import Story, stories_of, weightiest
 from tickerstorm.records import Kind, Label
 from tickerstorm.web.routes.parameters import (
@@ -82,8 +82,8 @@ def posts(
 @router.get("/companies/{company}/stories", responses=gives(list[Story]))
 def stories(service: InTurn, company: CompanyId, period: Period, limit: Limit = 20, offset: Offset = 0) -> Response:
     """A company's stories, the weightiest first, with `Tickerstorm-Partial` as for its posts."""
-    response = as_json(weightiest(service.store, company, *period, limit, offset, most_rows=ROWS_READ))
-    if sum(source.mentions for source in by_source(service.store, company, *period)) > ROWS_READ:
+    response = as_json(weightiest(service.store, company, *period, limit, offset, most_rows=MAX_ROWS_READ))
+    if sum(source.mentions for source in by_source(service.store, company, *period)) > MAX_ROWS_READ:
         response.headers.update(_PARTIAL)
     return response
 
