@@ -1,4 +1,4 @@
-"""Prints the further figures of docs/benchmarks.md: `PUBLIC_DATA_DIR=... python -m benchmarks [PART...]`. It needs Linux."""
+"""Breaks the costs down: `PUBLIC_DATA_DIR=... python -m benchmarks [PART...]`. It needs Linux."""
 
 import subprocess
 import sys
