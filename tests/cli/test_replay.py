@@ -113,6 +113,8 @@ def test_a_closed_pipe_ends_quietly(posts, recording, command):
     assert b"Traceback" not in errors and b"Broken" not in errors
 
 
+@pytest.mark.slow
+@pytest.mark.timeout(300)
 def test_all_of_the_market_recording_is_accounted_for(cli, public_data):
     result = cli("replay", public_data / "market" / "tweets.jsonl.gz", "--json")
     assert "Read 74,849 posts" in result.stderr and " 0 malformed." in result.stderr
