@@ -75,22 +75,25 @@ class Owner:
 
         It also makes some checkpoints, or all that are due if no post has come since the last call.
         """
-        done = False
-        while not done:
-            with self._minding_losses():
-                done = self._refresh(shards)
         most, self._is_busy = CHECKPOINTS_AT_A_TIME if self._is_busy else None, False
-        self.checkpoint(shards, most)
+        while True:
+            with self._minding_losses():
+                header = self._catch_up(shards)
+                if self._refresh(shards, header):
+                    return self._end_tails(shards, most, header)
 
-    def checkpoint(self, shards: Collection[int] = range(SHARDS), most: int | None = None) -> None:
-        """Ends the oldest tails in these shards. One that another writer changes meanwhile is left for next time."""
+    def checkpoint(self, shards: Collection[int] = range(SHARDS)) -> None:
+        """Ends every tail in these shards."""
         with self._minding_losses():
-            header = self._catch_up(shards)
-            self._survey(set(shards) - self._surveyed)
-            due = [company for company in self._tails if shard_of(company) in shards][:most]
-            size = max(1, min(self._store.writes_per_commit // CELLS_OF_AN_HOUR, CHECKPOINTS_AT_A_TIME))
-            for start in range(0, len(due), size):
-                self._checkpoint(due[start : start + size], header)
+            self._end_tails(shards, None, self._catch_up(shards))
+
+    def _end_tails(self, shards: Collection[int], most: int | None, header: Header) -> None:
+        """The oldest go first. One that another writer changes meanwhile is left for next time."""
+        self._survey(set(shards) - self._surveyed)
+        due = [company for company in self._tails if shard_of(company) in shards][:most]
+        size = max(1, min(self._store.writes_per_commit // CELLS_OF_AN_HOUR, CHECKPOINTS_AT_A_TIME))
+        for start in range(0, len(due), size):
+            self._checkpoint(due[start : start + size], header)
 
     def _follow(self, choices: Choices) -> None:
         self._followed = choices
@@ -150,8 +153,7 @@ class Owner:
                 if not own and not self._held[company].record.unsettled:
                     del waiting[company]
 
-    def _refresh(self, shards: Collection[int]) -> bool:
-        header = self._catch_up(shards)
+    def _refresh(self, shards: Collection[int], header: Header) -> bool:
         due = {
             shard: fence.epoch != header.epoch
             for shard in shards
