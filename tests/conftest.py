@@ -23,6 +23,12 @@ def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="Also run the tests that are marked slow.")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests mostly wait for a server, so `-n auto` starts two workers for each core."""
+    return min(2 * (os.cpu_count() or 1), 8)
+
+
 def is_whole_run(config):
     return config.args_source is not pytest.Config.ArgsSource.ARGS
 

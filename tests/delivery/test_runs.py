@@ -10,6 +10,8 @@ import pytest
 from stand_ins.feed_server import FeedServer
 from tests.support import TICKERSTORM, eventually
 
+pytestmark = pytest.mark.slow
+
 WARNING = "Apple shares plunge after profit warning"
 
 
@@ -49,7 +51,6 @@ def test_an_item_that_is_listed_late_is_sent_and_a_first_runs_backlog_is_not(new
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
-@pytest.mark.slow
 def test_an_alert_that_was_refused_is_sent_by_the_next_run(news, hook, start, cli, ending):
     hook.status, process = 503, start()
     news.publish(WARNING)

@@ -23,6 +23,8 @@ from tickerstorm.sources.halts import HaltsSource
 from tickerstorm.sources.tickertick import TickerTickSource
 from tickerstorm.store import open_store
 
+pytestmark = pytest.mark.slow
+
 WARNING = "{} shares plunge 25% after it cuts its full-year forecast"
 
 

@@ -21,6 +21,8 @@ from tickerstorm.store.redis_keys import Keys
 from tickerstorm.store.redis_public import Relay
 from tools.redis_cluster import RedisCluster
 
+pytestmark = pytest.mark.slow
+
 RULES = (AlertRule("up", "score", above=1, min_evidence=1),)
 APPLE = Keys("tickerstorm").in_shard(shard_of("AAPL"), "state")
 

@@ -21,6 +21,8 @@ from tickerstorm.settings import Settings
 from tickerstorm.store import open_store
 from tools.rig import finished
 
+pytestmark = pytest.mark.slow
+
 BRANCHES = ("sentiment", "retweets", "followers", "topics")
 
 

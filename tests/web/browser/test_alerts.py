@@ -8,6 +8,8 @@ from stand_ins.market import headline
 from tests.web.browser.support import PHONE, button, chart, firm, hold_pointer_on, panel, posts, visit
 from tests.web.support import GLOOM, service
 
+pytestmark = pytest.mark.slow
+
 NOTE_NOTIFICATIONS = """told = [];
 Notification = new Proxy(Notification, {construct: (_, [title, { body }]) => (told.push([title, body]), {})})"""
 

@@ -1,10 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from stand_ins.market import post
 from tests.web.browser.support import button, firm, hold_pointer_on, let_go, panel, tickers, visit
 from tests.web.support import service
+
+pytestmark = pytest.mark.slow
 
 
 def rows(page):

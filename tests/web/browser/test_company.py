@@ -1,12 +1,15 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from stand_ins.market import post
 from tests.web.browser.support import RECALL_DAY, button, chart, panel, params, posts, visit
 from tests.web.filled import ARTICLE, HEADLINE, MARKUP
 from tests.web.support import service
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_story_a_topic_and_an_event_each_open_their_posts(page, filled):

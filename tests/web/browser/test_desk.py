@@ -3,11 +3,14 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from stand_ins.market import headline, post
 from tests.web.browser.support import button, headlines, panel, tickers, visit
 from tests.web.support import service
+
+pytestmark = pytest.mark.slow
 
 STARS = f"localStorage.setItem('tickerstorm.stars', '{json.dumps({'F': 'Ford', 'AAPL': False})}')"
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
 from stand_ins.bluesky_server import BlueskyServer
@@ -13,6 +14,8 @@ from stand_ins.phone_server import PhoneServer
 from tests.support import TICKERSTORM, eventually
 from tests.web.browser.support import button, headlines, panel, posts, tickers
 from tickerstorm.choices.current import READ_EVERY_S
+
+pytestmark = pytest.mark.slow
 
 UPGRADE = "Ford upgraded to buy at Morgan Stanley"
 

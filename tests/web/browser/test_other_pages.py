@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.web.browser.support import visit
 from tests.web.filled import MARKUP
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_text_is_scored_with_or_without_a_company_and_is_still_there_after_back(page, filled):

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from tests.web.browser.support import RECALL_DAY, button, chart, expect_period, params, posts, visit
 
+pytestmark = pytest.mark.slow
+
 COLOURED_COLUMNS = """(canvas) => {
   const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
   const columns = new Set();

@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from tests.web.browser.support import RECALL_DAY, visit
 
+pytestmark = pytest.mark.slow
+
 OVERLAPS = """() => {
   const boxOf = (element) => {
     if (!element.matches("td, th")) return element.getBoundingClientRect();

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from tests.web.browser.support import button, firm, panel, tickers, visit
 from tests.web.support import GLOOM, beat, service
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("path", "route", "place", "none"),
