@@ -42,7 +42,7 @@ def is_report(row: Row) -> bool:
 
 def story_among(row: Row, reports: Sequence[Row]) -> str | None:
     """The story of the closest report, among those stories in which no report speaks against it."""
-    barred = {one.story for one in reports if one.label == OPPOSITE[row.label] or contradict(row, one)}
+    barred = {one.story for one in reports if _speaks_against(row, one)}
     # A fall of the price that one piece of news has explained does not lead a second piece into its story.
     explained = {one.story for one in reports if family(one.event)} if family(row.event) else ()
     open_ones = [
@@ -58,16 +58,18 @@ def repeats(row: Row, alerted: Row) -> bool:
         return True  # Outlets disagree on whether one set of results was good.
     if family(row.event) and not family(alerted.event) and alerted.time_ms <= row.time_ms:
         return False  # The cause of a move that came first is in its story.
-    return _closeness(row, alerted) > 0
+    return not _speaks_against(row, alerted) and _closeness(row, alerted) > 0
+
+
+def _speaks_against(row: Row, other: Row) -> bool:
+    return other.label == OPPOSITE[row.label] or contradict(row, other)
 
 
 def _closeness(row: Row, other: Row) -> float:
-    """0 for two reports of different happenings, and otherwise the higher, the surer it is that they are of one."""
-    if other.label == OPPOSITE[row.label] or (row.is_notice and other.is_notice):
+    """How sure it is that two reports are of one happening, or 0. Neither may speak against the other."""
+    if row.is_notice and other.is_notice:
         return 0.0
     alike = _alike(row, other)
-    if contradict(row, other, alike):
-        return 0.0
     if alike >= ALIKE:
         return 3 + alike
     own, theirs = family(row.event), family(other.event)
@@ -82,7 +84,7 @@ def _closeness(row: Row, other: Row) -> float:
     return 1 + alike if shared == 2 or high or (row.label == other.label and _is_reaction(row, other)) else 0.0
 
 
-def contradict(row: Row, other: Row, alike: float | None = None) -> bool:
+def contradict(row: Row, other: Row) -> bool:
     """Whether their names or amounts show two items to be of different happenings."""
     own, theirs = row.details, other.details
     if own is None or theirs is None or _RESULTS in (families := (family(row.event), family(other.event))):
@@ -91,7 +93,7 @@ def contradict(row: Row, other: Row, alike: float | None = None) -> bool:
         return set(own.brokers).isdisjoint(theirs.brokers)
     if "analyst" in families:
         return _differ(own.prices, theirs.prices, 1)
-    same_words = (_alike(row, other) if alike is None else alike) >= ALIKE
+    same_words = _alike(row, other) >= ALIKE
     names, their_names = set(own.names), set(theirs.names)
     if not same_words and names & their_names:
         return False
